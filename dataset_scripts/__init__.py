@@ -1,0 +1,1 @@
+"""Corpora, protocols and users' files. Importing this package loads no heavy library."""
