@@ -73,7 +73,7 @@ def _relation(record: Any, origin: str) -> Relation:
         raise malformed(origin, "a list of names in Sense", quoted(senses))
     arg1, arg2 = _field(record, "Arg1", dict, origin), _field(record, "Arg2", dict, origin)
     connective = _field(record, "Connective", dict, origin)
-    _sentences(connective, origin)
+    _sentences(connective, origin)  # Only as a check: the writer of predictions relies on these tokens too.
     return make_relation(
         doc=_field(record, "DocID", str, origin),
         type=parse_type(_field(record, "Type", str, origin), origin, _GOLD_FIX),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from os.path import commonpath
 from pathlib import Path
 
-from dataset_scripts.readers.assembly import Spans, make_relation, parse_type
+from dataset_scripts.readers.assembly import Spans, make_relation, parse_type, scope_of
 from dataset_scripts.readers.folders import require_one_corpus
 from dataset_scripts.readers.own_splits import ListedSplits, split_name
 from dataset_scripts.readers.text import malformed, quoted, read_lines
@@ -16,6 +16,7 @@ COLUMNS = (
     *("doc", "unit1_toks", "unit2_toks", "unit1_txt", "unit2_txt", "u1_raw", "u2_raw"),
     *("s1_toks", "s2_toks", "unit1_sent", "unit2_sent", "dir", "rel_type", "orig_label", "label"),
 )
+SENTENCE_COLUMNS = ("s1_toks", "s2_toks")
 
 _REQUIRED_COLUMNS = (*COLUMNS[:5], "label")
 _GDTB_COLUMNS = tuple(name for name in COLUMNS if not name.endswith("_raw"))
@@ -79,10 +80,8 @@ def parse_tokens(text: str, origin: str) -> Spans:
 
 
 def scope_of_row(cells: dict[str, str]) -> str | None:
-    first, second = cells.get("s1_toks", "").strip("_ "), cells.get("s2_toks", "").strip("_ ")
-    if not first or not second:
-        return None
-    return "within" if first == second else "between"
+    first, second = (set(cells.get(column, "").strip("_ ").split(",")) - {""} for column in SENTENCE_COLUMNS)
+    return scope_of(first, second)
 
 
 def _corpus_of(file: Path, listed: ListedSplits) -> str:

@@ -11,7 +11,7 @@ MAX_FOLDER_DEPTH = 6
 MAX_FOLDER_ENTRIES = 200_000
 
 
-def list_files(path: Path) -> list[Path]:
+def list_files(path: Path, max_depth: int = MAX_FOLDER_DEPTH) -> list[Path]:
     """The file itself, or the files below a folder, in a fixed order."""
     if path.is_file():
         return [path.parent.resolve() / path.name]
@@ -30,7 +30,7 @@ def list_files(path: Path) -> list[Path]:
             child = folder / entry.name
             if child.is_file():
                 files.append(child)
-            elif child.is_dir() and depth < MAX_FOLDER_DEPTH and (target := child.resolve()) not in visited:
+            elif child.is_dir() and depth < max_depth and (target := child.resolve()) not in visited:
                 visited.add(target)
                 waiting.append((child, depth + 1))
     return sorted(files, key=lambda file: file.parts)

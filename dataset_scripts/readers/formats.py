@@ -1,5 +1,6 @@
 """Choosing the reader for a path."""
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -27,13 +28,14 @@ _READERS = {
     "conll": _Reader(conll.recognises, conll.read, "relations.json or pdtb-data.json"),
     "disrpt": _Reader(disrpt.recognises, disrpt.read, ".rels files"),
 }
+_USERS_TABLE = re.compile(r"(train|dev|test)\.(csv|tsv|jsonl?|parquet|xlsx)", re.IGNORECASE)
 
 
 def detect_format(path: Path) -> str | None:
     """The corpus format of a file or folder, or None if it has none, as a user's own tables do not."""
     if path.is_dir():
-        # A user's own train file settles it, whatever corpus lies in a folder below.
-        own_files = [file for file in path.glob("[Tt][Rr][Aa][Ii][Nn].*") if file.is_file()]
+        # A user's own tables settle it, whatever corpus lies in a folder below.
+        own_files = [file for file in list_files(path, max_depth=0) if _USERS_TABLE.fullmatch(file.name)]
         if own_files and _format_of(own_files) is None:
             return None
     return _format_of(list_files(path))

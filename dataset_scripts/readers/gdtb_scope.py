@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from pathlib import Path
 
-from dataset_scripts.readers.disrpt import parse_tokens, read_rows, scope_of_row
+from dataset_scripts.readers.disrpt import SENTENCE_COLUMNS, parse_tokens, read_rows, scope_of_row
 
 
 class GdtbScopes:
@@ -15,7 +15,7 @@ class GdtbScopes:
         # From gdtb/pdtb/gold/00/NAME to gdtb/disrpt/NAME.rels.
         rels = annotation.parent.parent.parent.parent / "disrpt" / f"{annotation.stem}.rels"
         for origin, cells in read_rows(rels) if rels.is_file() else ():
-            for column in ("s1_toks", "s2_toks"):
+            for column in SENTENCE_COLUMNS:
                 for first, last in parse_tokens(cells.get(column, ""), origin):
                     starts.update((first, last + 1))
             if scope_of_row(cells) == "within":
