@@ -1,12 +1,14 @@
 """Read JSON Lines, and the shapes that a table takes in JSON."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from dataset_scripts.errors import InputError
 from dataset_scripts.limits import MAX_LINE_CHARACTERS
 from dataset_scripts.tables.cells import Record
 from dataset_scripts.tables.columns import Columns, check_distinct, listed
+from dataset_scripts.tables.grid import HEADER_SEARCH_ROWS
 from dataset_scripts.tables.json_scanner import JsonScanner
 
 # One object around the whole table has to be held in memory.
@@ -14,7 +16,18 @@ MAX_DOCUMENT_CHARACTERS = 100_000_000
 
 
 def read_json(pieces: Iterator[str], name: str, columns: Columns) -> Iterator[Record]:
-    scanner = JsonScanner(pieces, name)
+    records = _records(JsonScanner(pieces, name), name, columns)
+    # JSON has no header, and some writers leave out a key that has no value. The first full record stands in.
+    opening = []
+    for origin, cells in islice(records, HEADER_SEARCH_ROWS):
+        opening.append((origin, cells))
+        if columns.all_found(list(cells)):
+            columns.roles(tuple(map(str.strip, cells)), origin)
+            break
+    yield from chain(opening, records)
+
+
+def _records(scanner: JsonScanner, name: str, columns: Columns) -> Iterator[Record]:
     if scanner.skip("["):
         yield from _array_records(scanner)
         return

@@ -41,7 +41,7 @@ def _class_names(schema: Any) -> dict[str, list[str]]:
     class_names = {}
     for header, feature in (metadata.get("info", {}).get("features") or {}).items():
         item = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
-        if item.get("_type") == "ClassLabel" and header in schema.names:
+        if isinstance(item, dict) and item.get("_type") == "ClassLabel" and header in schema.names:
             class_names[header] = item["names"]
     return class_names
 

@@ -26,9 +26,10 @@ def quoted_rows(
 
     def remembered_lines() -> Iterator[str]:
         for line in lines:
-            trimmed = line.rstrip(" \n")
             # Strict reading would refuse spaces after the last closing quote.
-            row_lines.append(trimmed + "\n" if trimmed.endswith('"') else line)
+            ends_row = (line.count('"') + bool(row_lines)) % 2 == 0
+            trimmed = line.rstrip(" \n")
+            row_lines.append(trimmed + "\n" if ends_row and trimmed.endswith('"') else line)
             yield row_lines[-1]
 
     number = first_line
@@ -97,9 +98,10 @@ def _is_quoted(rows: list[list[str]], width: int) -> bool | None:
                 return True
             break
     with_quotes = _cells_with_quotes(rows)
-    if not all(map(WRAPPED.fullmatch, with_quotes)):
-        return False
-    return True if any('""' in cell for cell in with_quotes) else None
+    stray = sum(not WRAPPED.fullmatch(cell) for cell in with_quotes)
+    doubled = sum('""' in cell for cell in with_quotes if WRAPPED.fullmatch(cell))
+    # By majority, so that one broken quote in a spreadsheet's file is reported and does not change every other cell.
+    return doubled > stray if doubled or stray else None
 
 
 def _quoted_for_commas(rows: list[list[str]]) -> bool:

@@ -3,6 +3,7 @@
 import json
 import re
 import reprlib
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from dataset_scripts.tables.columns import matching
 PDTB_SENSE = re.compile(r"(comparison|contingency|expansion|temporal|entrel|norel|hypophora)\b", re.IGNORECASE)
 # How pandas writes a list, or a NumPy array, into a CSV cell.
 PYTHON_LIST = re.compile(r"\[('[^'\\]*'[\s,]*)+\]")
+# How spreadsheets and pandas write a whole number in a column that has gaps.
+WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0")
 
 
 @dataclass
@@ -59,7 +62,7 @@ def make_row(origin: str, number: int, cells: dict[str, Any], roles: Mapping[str
         if gold[:1] == labels[:1]:
             labels += gold
     label = labels[0] if labels else ""
-    return Row(origin, number, arg1, arg2, label, row_id, tuple(dict.fromkeys(labels)), cells, roles)
+    return Row(origin, number, arg1, arg2, label, _without_point(row_id), tuple(dict.fromkeys(labels)), cells, roles)
 
 
 def _single_text(cell: Any, role: str, origin: str) -> str:
@@ -77,7 +80,13 @@ def _single_text(cell: Any, role: str, origin: str) -> str:
 
 def _labels(cell: Any, origin: str) -> list[str]:
     texts = (_single_text(item, "label", origin) for item in _as_list(cell))
-    return [label for text in texts for label in _split_senses(text) if label]
+    labels = (label for text in texts for label in _split_senses(text) if label)
+    return [unicodedata.normalize("NFC", _without_point(label)) for label in labels]
+
+
+def _without_point(text: str) -> str:
+    whole = WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
 
 
 def _as_list(cell: Any) -> list[Any]:
