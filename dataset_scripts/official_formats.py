@@ -66,7 +66,7 @@ def write_conll(
 
 
 def _as_parser_output(record: dict[str, Any], prediction: str) -> dict[str, Any]:
-    output = {name: record[name] for name in ("DocID", "ID", "Type") if name in record}
+    output: dict[str, Any] = {name: record[name] for name in ("DocID", "ID", "Type") if name in record}
     for name in ("Arg1", "Arg2", "Connective"):
         # Gold tokens are five numbers each; the scorer compares the third, the token's index in its document.
         output[name] = {"TokenList": [token[2] for token in record[name].get("TokenList", [])]}

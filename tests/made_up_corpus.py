@@ -20,12 +20,14 @@ SENSES = (
 TYPES = ("Implicit", "Explicit", "Implicit", "AltLex", "Explicit", "EntRel", "Implicit", "NoRel")
 # No argument holds these, so that a test can see one leak.
 IMPLICIT_CONNECTIVES = ("accordingly", "in other words", "meanwhile")
-RELS_COLUMNS = (
+RELS_HEADER = (
     "doc unit1_toks unit2_toks unit1_txt unit2_txt u1_raw u2_raw s1_toks s2_toks unit1_sent unit2_sent "
     "dir rel_type orig_label label"
-).split()
-_WORDS = """the a mill ferry orchard baker tailor ledger lantern barge harvest café sold bought mended counted painted
-early late quietly twice green narrow heavy 12 40% "fresh" mayor's north, river""".split()
+)
+RELS_COLUMNS = RELS_HEADER.split()
+_VOCABULARY = """the a mill ferry orchard baker tailor ledger lantern barge harvest café sold bought mended counted
+painted early late quietly twice green narrow heavy 12 40% "fresh" mayor's north, river"""
+_WORDS = _VOCABULARY.split()
 
 
 @dataclass(frozen=True, slots=True)

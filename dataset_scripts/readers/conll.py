@@ -15,6 +15,8 @@ from dataset_scripts.records import Relation
 
 _OWN_NAMES = ("relations.json", "pdtb-data.json")
 _ARGUMENT_OBJECT = re.compile(r'"(?:Arg1|Arg2|Connective)"\s*:\s*\{')
+_FILLED_FIELD = re.compile(r'"\s*:\s*\S')
+_KIND_NAMES: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
@@ -33,8 +35,10 @@ def recognises(file: Path) -> bool:
     if file.suffix.lower() not in (".json", ".jsonl") or "no-senses" in name:
         return False
     opening = read_opening(file)
-    # Users call their own tables relations.json too, so the name alone is not enough.
-    return bool(_ARGUMENT_OBJECT.search(opening)) and (name in _OWN_NAMES or '"RawText"' in opening)
+    if _ARGUMENT_OBJECT.search(opening):
+        return name in _OWN_NAMES or '"RawText"' in opening
+    # Under the task's own name, JSON with other fields is a user's table, and anything else is a damaged file.
+    return name in _OWN_NAMES and not _FILLED_FIELD.search(opening)
 
 
 def read(files: list[Path]) -> Iterator[Relation]:
@@ -89,8 +93,8 @@ def _relation(record: Any, origin: str) -> Relation:
 def _field(record: Any, name: str, kind: type, origin: str) -> Any:
     value = record.get(name) if isinstance(record, dict) else None
     if not isinstance(value, kind):
-        expected = {str: "text", list: "a list", dict: "an object"}[kind]
-        raise malformed(origin, f"{expected} in {name}", "nothing" if value is None else quoted(value), _GOLD_FIX)
+        found = "nothing" if value is None else quoted(value)
+        raise malformed(origin, f"{_KIND_NAMES[kind]} in {name}", found, _GOLD_FIX)
     if isinstance(value, str) and not value.isascii():
         # JSON can escape half of a surrogate pair, which no later step could encode.
         return value.encode("utf-8", errors="replace").decode("utf-8")

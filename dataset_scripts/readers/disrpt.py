@@ -62,7 +62,7 @@ def read_rows(file: Path) -> Iterator[tuple[str, dict[str, str]]]:
             raise malformed(origin, f"{len(names)} tab-separated fields, as in the header", str(len(fields)))
         cells = dict(zip(names, fields, strict=True))
         label = cells["label"]
-        if not line.endswith("\n") and label not in labels and any(known.startswith(label) for known in labels):
+        if not line.endswith("\n") and _looks_cut_short(label, labels, cells.get("orig_label", "")):
             fix = "Restore the file from the corpus or, if the label is whole, end the line with a line break."
             raise malformed(origin, "a whole label", f"the file ending in {quoted(label)}", fix)
         labels.add(label)
@@ -82,6 +82,14 @@ def parse_tokens(text: str, origin: str) -> Spans:
 def scope_of_row(cells: dict[str, str]) -> str | None:
     first, second = (set(cells.get(column, "").strip("_ ").split(",")) - {""} for column in SENTENCE_COLUMNS)
     return scope_of(first, second)
+
+
+def _looks_cut_short(label: str, earlier_labels: set[str], senses: str) -> bool:
+    """A new label that is the start of an earlier one, or that stops inside a word of the row's own senses."""
+    if label in earlier_labels:
+        return False
+    stops_inside_a_word = re.search(rf"(?:^|;){re.escape(label)}[a-z-]", senses) is not None
+    return stops_inside_a_word or any(earlier.startswith(label) for earlier in earlier_labels)
 
 
 def _corpus_of(file: Path, listed: ListedSplits) -> str:

@@ -50,7 +50,7 @@ def _read_blocks(file: Path) -> Iterator[tuple[str, list[_Part]]]:
         elif line[0] == "_" and (heading := _HEADING.fullmatch(line)):
             parts.append(_Part(heading[1]))
             unclosed_since = unclosed_since or origin
-        elif not parts:
+        elif not parts or line[0] == "_":
             raise malformed(origin, "a line of 56 underscores or a heading such as ____Implicit____", quoted(line))
         elif line == _TEXT:
             parts[-1].selections.append(_read_selection(parts[-1], lines, origin))
@@ -68,7 +68,7 @@ def _read_selection(part: _Part, lines: Iterator[tuple[str, str]], origin: str) 
     spans = part.lines.pop()
     if part.name in _PARTS and not part.selections and part.lines:
         raise malformed(origin, f"the spans and text of {part.name} just below its heading", quoted(part.lines[0]))
-    text = []
+    text: list[str] = []
     for _, line in lines:
         line = line.strip()
         if line == _END_OF_TEXT:

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -27,9 +28,10 @@ def read_lines(path: Path, *, latin1: bool = False) -> Iterator[tuple[str, str]]
     """Give each line that is not blank, with its line break, after its place in the words of a message."""
     name = f"{path}, line "
     with _opened(path) as stream:
-        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
+        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_CHARACTERS + 1), ""), start=1):
             origin = f"{name}{number}"
-            _check_length(line, "a line", origin)
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise _too_long("a line", origin)
             if not line.isascii():
                 line = _decoded(line, origin, latin1).lstrip(BOM)
             if line and not line.isspace():
@@ -40,7 +42,8 @@ def read_document(path: Path, *, latin1: bool = False) -> str:
     """The text that offsets count in, with its byte order mark and its line breaks as they are."""
     with _opened(path, newline="") as stream:
         text = stream.read(MAX_LINE_CHARACTERS + 1)
-    _check_length(text, "a document", str(path))
+    if len(text) > MAX_LINE_CHARACTERS:
+        raise _too_long("a document", path)
     return _decoded(text, str(path), latin1)
 
 
@@ -82,7 +85,6 @@ def _decoded(text: str, origin: str, latin1: bool) -> str:
     return content.decode("cp1252", errors="replace")
 
 
-def _check_length(text: str, what: str, origin: str) -> None:
-    if len(text) > MAX_LINE_CHARACTERS:
-        expected = f"{what} of at most {MAX_LINE_CHARACTERS:,} characters"
-        raise malformed(origin, expected, "more", "Check that this is the right file.")
+def _too_long(what: str, origin: str | Path) -> InputError:
+    expected = f"{what} of at most {MAX_LINE_CHARACTERS:,} characters"
+    return malformed(origin, expected, "more", "Check that this is the right file.")
