@@ -8,7 +8,7 @@ from dataset_scripts.readers.text import BOM, malformed, read_document
 
 # Annotators slip by a letter now and then; fewer cut words than this prove nothing about how offsets count.
 _TELLING_CUTS = 3
-_MISMATCH_CUTS = 10
+_MISMATCH_CUTS = 5
 _MISMATCH_FIX = "Use the raw file that came with the annotations, unedited."
 
 
