@@ -1,0 +1,126 @@
+"""SDE's classifier: a frozen encoder, a convolution over the two argument vectors, and a linear layer."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel, PreTrainedModel
+from transformers.utils import ModelOutput
+
+from .configuration_sde import SdeConfig
+from .pairs import frame_alone, split_arguments
+
+
+@dataclass
+class SdeOutput(ModelOutput):
+    """
+    Args:
+        logits: (batch, labels).
+        pooled_output: (batch, filters + 2 × width), the tanh of the multi-level vector.
+    """
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    pooled_output: Tensor | None = None
+
+
+class InteractionConvolution(nn.Conv1d):
+    """O = maxpool(conv([E¹; E²])): (batch, 2, width) → (batch, filters).
+
+    A [2, k] kernel on a 2 × width image is a one-dimensional convolution over two channels, done here by FFT.
+    Only each filter's best window has a gradient, so training multiplies out that window alone.
+    """
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        if not torch.is_grad_enabled():
+            return torch.cat([part.amax(-1) for part in self._responses(vectors)]).to(vectors.dtype) + self.bias
+        # NumPy's argmax is vectorised, and torch's on the CPU is not.
+        peaks = torch.cat(
+            [
+                torch.tensor(part.numpy().argmax(-1)) if part.is_cpu else part.argmax(-1)
+                for part in self._responses(vectors)
+            ]
+        )
+        batch, channels, width = vectors.shape
+        row_starts = width * torch.arange(batch * channels, device=vectors.device).view(batch, channels)
+        starts = peaks.T.unsqueeze(-1) + row_starts
+        windows = vectors.flatten().unfold(0, self.kernel_size[0], 1).index_select(0, starts.flatten())
+        return (self.weight.flatten(1).unsqueeze(1) @ windows.view(self.out_channels, batch, -1).mT).squeeze(
+            1
+        ).T + self.bias
+
+    def _responses(self, vectors: Tensor) -> Iterator[Tensor]:
+        """(rows, filters, windows), a few rows at a time so that they stay in the processor's cache."""
+        width = vectors.shape[-1]
+        kernels = torch.fft.rfft(self.weight.detach().float(), n=width).conj().resolve_conj()
+        for spectra in torch.fft.rfft(vectors.detach().float()).split(4 if vectors.is_cpu else 256):
+            product = (spectra[:, :1] * kernels[:, 0]).addcmul_(spectra[:, 1:], kernels[:, 1])
+            yield torch.fft.irfft(product, n=width)[..., : width - self.kernel_size[0] + 1]
+
+
+class SdeHead(nn.Module):
+    """p(r | x) = softmax(W tanh(O ⊕ E¹ ⊕ E²) + b): all that is trained. It runs alone on cached vectors."""
+
+    def __init__(self, config: SdeConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.convolution = InteractionConvolution(2, config.num_filters, config.kernel_width)
+        self.dropout = nn.Dropout(config.dropout)
+        self.classifier = nn.Linear(config.num_filters + 2 * config.encoder_config.hidden_size, config.num_labels)
+
+    def forward(self, argument_vectors: Tensor, labels: Tensor | None = None) -> SdeOutput:
+        pooled = torch.cat([self.convolution(argument_vectors), argument_vectors.flatten(1)], dim=1).tanh()
+        logits = self.classifier(self.dropout(pooled))
+        loss = None if labels is None else nn.functional.cross_entropy(logits, labels)
+        if (threshold := self.config.decision_threshold) is not None:
+            logits = logits - logits.new_tensor([0, math.log(threshold / (1 - threshold))])
+        return SdeOutput(loss=loss, logits=logits, pooled_output=pooled)
+
+
+class SdeModel(PreTrainedModel):
+    config_class = SdeConfig
+    base_model_prefix = "sde"
+    accepts_loss_kwargs = False
+    _supports_sdpa = True
+
+    def __init__(self, config: SdeConfig) -> None:
+        super().__init__(config)
+        self.encoder = AutoModel.from_config(config.encoder_config).requires_grad_(False)
+        if hasattr(self.encoder, "pooler"):
+            self.encoder.pooler = None
+        self.encoder.eval()
+        self.head = SdeHead(config)
+        self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, nn.Conv1d | nn.Linear):
+            bound = module.weight[0].numel() ** -0.5
+            for parameter in module.parameters():
+                nn.init.uniform_(parameter, -bound, bound)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.encoder.eval()  # Frozen means no dropout either, or cached vectors would differ.
+        return self
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.encoder.get_input_embeddings()
+
+    @torch.no_grad()  # Loading loses `requires_grad=False`; this keeps the encoder frozen regardless.
+    def encode(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """The masked mean of the last layer: (texts, length) ids without special tokens → (texts, width)."""
+        ids, mask = frame_alone(ids, mask, self.config)
+        states = self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
+        return (states * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
+
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor | None = None, labels: Tensor | None = None, **kwargs: Any
+    ) -> SdeOutput:
+        """Classify `tokenizer(arg1, arg2)`. Other tokenizer outputs, such as `token_type_ids`, are not needed."""
+        ids, mask = split_arguments(input_ids, attention_mask, self.config)
+        vectors = torch.stack([self.encode(ids[:, side], mask[:, side]) for side in (0, 1)], dim=1)
+        output = self.head(vectors, labels)
+        return output.to_tuple() if kwargs.get("return_dict") is False else output
