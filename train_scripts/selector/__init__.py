@@ -1,0 +1,1 @@
+"""Choosing, between epochs, which rows of the pool to train on."""

@@ -1,0 +1,112 @@
+"""A Trainer for imbalanced classes, whose training rows can change between epochs."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import Trainer
+from transformers.trainer_utils import get_last_checkpoint
+
+from train_scripts.sampling import SelectionSampler
+
+Rows = Sequence[Mapping[str, Any]]
+
+
+def labels_of(rows: Rows) -> Tensor:
+    return torch.tensor([int(row["labels"]) for row in rows], dtype=torch.long)
+
+
+def lengths_of(rows: Rows) -> list[int] | None:
+    return [len(row["input_ids"]) for row in rows] if "input_ids" in rows[0] else None
+
+
+def shortest_first(rows: Rows) -> list[int]:
+    lengths = lengths_of(rows) or [0] * len(rows)
+    return sorted(range(len(rows)), key=lengths.__getitem__)
+
+
+def row_weights(labels: Tensor, power: float) -> Tensor:
+    """Each row's class count to the power of −`power`, scaled to a mean of 1."""
+    weights = labels.bincount()[labels].float() ** -power
+    return weights / weights.mean()
+
+
+class RelationTrainer(Trainer):
+    """
+    Args:
+        train_dataset: The labelled rows: mappings of model inputs, with an integer under `labels`.
+        pool_dataset: Extra rows of the same form. None is trained on until `select` picks it.
+        class_weight_power: 0 weighs all rows alike, and 1 all classes alike.
+
+    Other arguments are `Trainer`'s. The model's output needs `logits`, and for a selector `pooled_output`.
+    """
+
+    def __init__(
+        self, *args: Any, train_dataset: Rows, pool_dataset: Rows = (), class_weight_power: float = 0.75, **kwargs: Any
+    ) -> None:
+        self.labelled_dataset, self.pool_dataset = list(train_dataset), list(pool_dataset)
+        rows = self.labelled_dataset + self.pool_dataset
+        super().__init__(*args, train_dataset=rows, **kwargs)
+        self.model_accepts_loss_kwargs = False  # Our loss is a mean, which the Trainer must divide when it accumulates.
+        self.class_weight_power = class_weight_power
+        self._labels = labels_of(rows)
+        self.sampler = SelectionSampler(
+            len(self.labelled_dataset),
+            len(self.pool_dataset),
+            self.args.train_batch_size,
+            self.args.seed if self.args.data_seed is None else self.args.data_seed,
+            lengths_of(rows),
+        )
+        self.select(self.sampler.selected)
+
+    def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> Any:
+        checkpoint = (
+            get_last_checkpoint(self.args.output_dir) if resume_from_checkpoint is True else resume_from_checkpoint
+        )
+        # The Trainer does not tell its callbacks where it resumes from.
+        self.resumed_from = Path(checkpoint or self.args.output_dir)
+        return super().train(resume_from_checkpoint, **kwargs)
+
+    def select(self, selected: Tensor) -> None:
+        """From the next epoch, train on the labelled rows and the pool's rows where `selected` is true."""
+        if selected.shape != (len(self.pool_dataset),):
+            raise ValueError(
+                f"Expected a flag for each of {len(self.pool_dataset)} pool rows, found {tuple(selected.shape)}."
+            )
+        self.sampler.selected = selected.bool().cpu()
+        active = self._labels[self.sampler.active_rows()]
+        self._class_weights = torch.ones(int(self._labels.max()) + 1)
+        self._class_weights[active] = row_weights(active, self.class_weight_power)
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> SelectionSampler:
+        return self.sampler
+
+    def _get_eval_sampler(self, eval_dataset: Any) -> torch.utils.data.Sampler[int]:
+        # Always in order, since gold senses are matched to predictions by position.
+        return torch.utils.data.SequentialSampler(eval_dataset)
+
+    def compute_loss(
+        self, model: torch.nn.Module, inputs: dict[str, Any], return_outputs: bool = False, **kwargs: Any
+    ) -> Any:
+        labels = inputs["labels"]
+        outputs = model(**{name: value for name, value in inputs.items() if name != "labels"})
+        losses = torch.nn.functional.cross_entropy(
+            outputs["logits"].float(), labels, reduction="none", label_smoothing=self.args.label_smoothing_factor
+        )
+        loss = (losses * self._class_weights.to(labels.device)[labels] if model.training else losses).mean()
+        return (loss, {"logits": outputs["logits"]}) if return_outputs else loss
+
+    @torch.no_grad()
+    def collect(self, rows: Rows, output: str) -> Tensor:
+        """One field of the model's output for each row, in order, on every process."""
+        order = shortest_first(rows)
+        was_training = self.model.training
+        self.model.eval()
+        pieces = []
+        for batch in self.get_test_dataloader([rows[index] for index in order]):
+            inputs = {name: value for name, value in self._prepare_inputs(batch).items() if name != "labels"}
+            pieces.append(self.accelerator.gather_for_metrics(self.model(**inputs)[output].float()).cpu())
+        self.model.train(was_training)
+        return torch.cat(pieces)[torch.tensor(order).argsort()]
