@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from dataset_scripts.errors import InputError
 from dataset_scripts.options import CorpusOptions
@@ -20,6 +21,22 @@ class Example:
     relation: Relation
     labels: tuple[str, ...]
     """Every gold label under the task, first sense first."""
+
+    def as_row(self) -> dict[str, Any]:
+        relation = self.relation
+        return {
+            "id": relation.id,
+            "doc": relation.doc,
+            "relation_type": relation.type,
+            "arg1": relation.arg1,
+            "arg2": relation.arg2,
+            "label": self.labels[0],
+            "gold_labels": list(self.labels),
+            "senses": list(relation.senses),
+            "connective": relation.connective,
+            "genre": relation.genre,
+            "scope": relation.scope,
+        }
 
 
 @dataclass

@@ -27,7 +27,9 @@ def confusion_cells(
     cells = []
     for senses, guess in zip(gold, predicted, strict=True):
         if not senses or any(label not in index for label in (guess, *senses)):
-            raise InputError(f"Expected labels among {', '.join(labels)}; found {guess!r} for gold {list(senses)}.")
+            raise InputError(
+                f"Expected labels among {', '.join(map(str, labels))}; found {guess!r} for gold {list(senses)}."
+            )
         truth = guess if multi_sense == "any" and guess in senses else senses[0]
         cells.append(index[truth] * len(labels) + index[guess])
     return np.array(cells)
@@ -88,7 +90,7 @@ def score(
 
     def headline(matrix: np.ndarray) -> dict[str, np.ndarray]:
         figures = {"accuracy": accuracy(matrix), "macro_f1": macro_f1(matrix, macro_over)}
-        return figures | ({"f1": class_f1(matrix)[..., labels.index(positive)]} if positive else {})
+        return figures | ({"f1": class_f1(matrix)[..., labels.index(positive)]} if positive is not None else {})
 
     report = {
         "n": len(gold),

@@ -40,6 +40,17 @@ def read_user_files(path: Path, options: TableOptions) -> list[Relation]:
     return [relation for split, file in files.items() for relation in _read_file(file, split, options)]
 
 
+def read_pairs(file: str, options: TableOptions) -> Iterator[Row]:
+    """Pairs to label, as a stream. Every row gets an answer, so none can be skipped."""
+    for row in read_table(file, ("arg1", "arg2"), options):
+        if not (row.arg1 and row.arg2):
+            empty = "arg2" if row.arg1 else "arg1"
+            raise InputError(
+                f"{row.origin}: expected text in both arguments, found an empty {empty}. Fill or remove the row."
+            )
+        yield row
+
+
 def _read_file(path: Path, split: str | None, options: TableOptions) -> Iterator[Relation]:
     origins: dict[tuple[str | None, str], str] = {}
     for row in read_table(path, ("arg1", "arg2", "label"), options):
@@ -61,7 +72,7 @@ def _relation(row: Row, split: str | None) -> Relation:
     relation_type = row.get("relation_type", "rel_type")
     scope = row.get("scope").lower()
     return Relation(
-        id=row.id or str(row.number),
+        id=row.id or f"{split or 'row'}-{row.number}",
         doc=row.get("doc", "document", "doc_id"),
         type=_TYPES.get(relation_type.lower(), ""),
         arg1=row.arg1,
