@@ -82,7 +82,7 @@ class Corpus:
         if why == EMPTY_ARGUMENT:
             problem = f"expected text in both arguments, found an empty {'arg2' if relation.arg1 else 'arg1'}"
         else:
-            found = repr(relation.own_labels[0]) if relation.own_labels else "none"
+            found = repr(self.task.unknown_label(relation) or relation.own_labels[0]) if relation.own_labels else "none"
             problem = f"expected a label among {', '.join(self.task.labels)}; found {found}"
             if self.task.name != "labels" and relation.own_labels:
                 problem += " (--task labels takes any labels)"
@@ -95,8 +95,8 @@ class Corpus:
             raise InputError(message)
         if not self.splits:
             raise InputError(
-                f"{self.source.name}: expected {', '.join(self.relation_types)} relations with a {self.task.name} label, "
-                f"found none among {len(self.source.relations):,} records. `idrr stats` gives the reasons."
+                f"{self.source.name}: expected {', '.join(self.relation_types)} relations for the {self.task.name} "
+                f"task, found none among {len(self.source.relations):,} records. `idrr stats` gives the reasons."
             )
         return self
 
@@ -123,7 +123,9 @@ def build_corpus(source: Source, options: CorpusOptions, task: Task | None = Non
     corpus = Corpus(source, options, protocol, task, types)
     for relation in relations:
         split, labels = split_of(relation), task.gold_labels(relation)
-        unusable = relation.skip or (OUT_OF_INVENTORY if not labels else None)
+        # Corpora have rare second senses outside the task, but in a user's file such a label is a typing error.
+        mistyped = source.format == "table" and task.unknown_label(relation) is not None
+        unusable = relation.skip or (OUT_OF_INVENTORY if mistyped or not labels else None)
         if split and not unusable and relation.type == "Explicit":
             corpus.explicit.setdefault(split, []).append(Example(relation, labels))
         if relation.type and relation.type not in types:

@@ -28,7 +28,6 @@ def read_pool(pool: str, corpus: Corpus) -> list[PoolRow]:
     """A row for each input row, in order. `pool` is `explicit`, or a file of labelled pairs."""
     if pool == "explicit":
         relations = [example.relation for example in corpus.explicit.get("train", [])]
-        relations = [relation for relation in relations if not relation.connective_in_arguments]
     else:
         # One set of column flags serves both --data and --pool.
         named = {item.name: getattr(corpus.options, item.name) for item in fields(TableOptions)}

@@ -32,8 +32,9 @@ def read_predictions(file: str | Path, corpus: Corpus, split: str, options: Tabl
         labels[row.id] = label
     if missing := [name for name in ids if name not in labels]:
         raise InputError(
-            f"{file}: expected a prediction for each of the {len(ids):,} relations of {split}; {len(missing):,} lack one, "
-            f"such as {missing[0]!r}. Use the ids of `idrr export`, with the same --split, --protocol and --task."
+            f"{file}: expected a prediction for each of the {len(ids):,} relations of {split}; "
+            f"{len(missing):,} lack one, such as {missing[0]!r}. "
+            "Use the ids of `idrr export`, with the same --split, --protocol and --task."
         )
     if others:
         logger.warning("warning: ignored %s predictions whose ids are not in %s.", f"{others:,}", split)

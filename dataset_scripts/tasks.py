@@ -51,6 +51,13 @@ class Task:
             return sense
         return REST if self.positive and sense in TOP_LEVEL else None
 
+    def unknown_label(self, relation: Relation) -> str | None:
+        """One of a user's labels that is neither the task's nor a PDTB sense."""
+        for text in relation.own_labels:
+            if not self.label_for(text) and _level(canonical_sense(text), 1) not in TOP_LEVEL:
+                return text
+        return None
+
     def gold_labels(self, relation: Relation) -> tuple[str, ...]:
         """A relation's distinct labels, first sense first. One-vs-rest has one: positive if any sense is."""
         texts = _own_labels(relation) if self.name == "labels" else relation.senses

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
 
 from dataset_scripts.errors import InputError
+from idrr.explanation import Explanation, explain
 from idrr.models import create_model
 from idrr.predictor import Prediction, Predictor
 from modeling_ipal import IpalConfig, IpalModel
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from idrr.metric import RelationMetric
 
 __all__ = [
+    "Explanation",
     "InputError",
     "IpalConfig",
     "IpalModel",
@@ -25,6 +27,7 @@ __all__ = [
     "SdeConfig",
     "SdeModel",
     "create_model",
+    "explain",
     "load_corpus",
 ]
 

@@ -54,7 +54,7 @@ class Predictor:
 
     def stream(self, pairs: Iterable[Pair]) -> Iterator[Prediction]:
         """As `predict`, reading and answering a window of pairs at a time."""
-        checked = (_checked(pair, number) for number, pair in enumerate(pairs, 1))
+        checked = (checked_pair(pair, f"Pair {number}") for number, pair in enumerate(pairs, 1))
         while window := list(islice(checked, _WINDOW)):
             yield from predictions_from(self._logits(window), self.task.labels)
 
@@ -71,11 +71,11 @@ class Predictor:
         return logits
 
 
-def _checked(pair: Pair, number: int) -> Pair:
+def checked_pair(pair: Pair, origin: str = "A pair") -> Pair:
     if (
         isinstance(pair, str | dict)
         or len(pair) != 2
         or not all(isinstance(text, str) and text.strip() for text in pair)
     ):
-        raise InputError(f"Pair {number}: expected (arg1, arg2), two non-empty strings; found {pair!r:.100}.")
+        raise InputError(f"{origin}: expected (arg1, arg2), two non-empty strings; found {pair!r:.100}.")
     return pair[0].strip(), pair[1].strip()

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from dataset_scripts.errors import InputError, run_command
-from idrr_cli import evaluate, export, predict, stats
+from idrr_cli import compare, evaluate, explain, export, predict, stats
 
-_COMMANDS = (stats, export, predict, evaluate)
+_COMMANDS = (stats, export, predict, evaluate, compare, explain)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO, TypeVar
+from typing import TYPE_CHECKING, TextIO, TypeVar, get_type_hints
 
 from dataset_scripts.errors import InputError
 from dataset_scripts.options import CorpusOptions, TableOptions
@@ -21,13 +21,14 @@ logger = logging.getLogger("idrr")
 
 def add_options(parser: argparse.ArgumentParser, options_class: type[TableOptions]) -> None:
     group = parser.add_argument_group("reading the data")
+    types = get_type_hints(options_class)  # Not `item.type`, which HfArgumentParser rewrites in place.
     for item in fields(options_class):
-        if item.type is bool:
+        if types[item.name] is bool:
             group.add_argument(f"--{item.name}", action="store_true", **item.metadata)
-        elif item.type == list[str] | None:
+        elif types[item.name] == list[str] | None:
             group.add_argument(f"--{item.name}", nargs="+", metavar="NAME", **item.metadata)
         else:
-            group.add_argument(f"--{item.name}", type=int if item.type == int | None else str, **item.metadata)
+            group.add_argument(f"--{item.name}", type=int if types[item.name] == int | None else str, **item.metadata)
 
 
 def add_corpus(parser: argparse.ArgumentParser) -> None:

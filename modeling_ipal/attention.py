@@ -37,7 +37,7 @@ class SelfAttention(nn.Module):
 
 
 class MultiheadAttention(nn.Module):
-    """Multi-head self-attention, then the masked mean. A token's weight is what it gets, averaged over heads and queries."""
+    """Multi-head self-attention, then the masked mean. A token's weight is its mean over heads and queries."""
 
     def __init__(self, config: IpalConfig) -> None:
         super().__init__()

@@ -34,6 +34,8 @@ class InteractionConvolution(nn.Conv1d):
     Only each filter's best window has a gradient, so training multiplies out that window alone.
     """
 
+    bias: nn.Parameter
+
     def forward(self, vectors: Tensor) -> Tensor:
         if not torch.is_grad_enabled():
             return torch.cat([part.amax(-1) for part in self._responses(vectors)]).to(vectors.dtype) + self.bias

@@ -16,6 +16,7 @@ from dataset_scripts.options import pick
 from train_scripts.arguments import RunArguments, check_range
 
 RECIPES = Path(__file__).parent / "recipes"
+_DEV_METRICS = ("score", "macro_f1", "accuracy", "loss")
 _AT_LEAST = {
     "learning_rate": 0,
     "num_train_epochs": 0.001,
@@ -84,6 +85,9 @@ def _training_arguments(flags: argparse.Namespace) -> TrainingArguments:
     values: dict[str, Any] = {item.name: getattr(flags, item.name) for item in fields(TrainingArguments) if item.init}
     values["dataloader_pin_memory"] &= torch.cuda.is_available()
     values["metric_for_best_model"] = values["metric_for_best_model"] or "score"
+    if values["metric_for_best_model"].removeprefix("eval_") not in _DEV_METRICS:
+        found = values["metric_for_best_model"]
+        raise InputError(f"Expected --metric_for_best_model among {', '.join(_DEV_METRICS)}; found {found!r}.")
     if "no" in (values["eval_strategy"], values["save_strategy"]):
         values["load_best_model_at_end"] = False
     try:

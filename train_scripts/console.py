@@ -26,6 +26,11 @@ _SHOWN = {
 }
 
 
+def bar_interval() -> float:
+    """Seconds between updates of a progress bar: a log file wants few."""
+    return 0.1 if sys.stderr.isatty() else 10
+
+
 class EpochProgress(ProgressCallback):
     """One bar, and a short line for each log entry."""
 
@@ -36,7 +41,7 @@ class EpochProgress(ProgressCallback):
             total=state.max_steps,
             desc="Training",
             dynamic_ncols=True,
-            mininterval=0.1 if sys.stderr.isatty() else 10,
+            mininterval=bar_interval(),
             disable=args.disable_tqdm or not state.is_world_process_zero,
         )
         self.current_step = 0

@@ -16,6 +16,7 @@ from tqdm import tqdm
 from dataset_scripts.storage import FORMAT_VERSION, atomic_path, cache_folder
 from idrr.tokenization import arguments_of, batches_by_length, pad
 from modeling_sde import SdeModel
+from train_scripts.console import bar_interval
 
 logger = logging.getLogger("idrr")
 
@@ -63,7 +64,11 @@ class FeatureCache:
             {text for text, key in zip(texts, keys, strict=True) if key not in vectors}, key=lambda t: (len(t), t)
         )
         with tqdm(
-            total=sum(map(len, missing)), desc="Encoding", unit=" tokens", disable=not (progress and missing)
+            total=sum(map(len, missing)),
+            desc="Encoding",
+            unit=" tokens",
+            mininterval=bar_interval(),
+            disable=not (progress and missing),
         ) as bar:
             for start in range(0, len(missing), _TEXTS_PER_FILE):
                 vectors |= self._encode_and_store(missing[start : start + _TEXTS_PER_FILE], bar)

@@ -33,6 +33,7 @@ from idrr.predictor import predictions_from
 from idrr.reports import format_report, split_report
 from idrr.runs import predictions_file
 from idrr.scoring import best_threshold, score
+from idrr.word_vector_model import create_word_vector_model
 from model_cards import render_card
 from modeling_sde import SdeModel
 from train_scripts import run_folder
@@ -81,10 +82,8 @@ def train(arguments_class: type[RunArguments], argv: Sequence[str] | None = None
     trainer.train(run_folder.checkpoint_to_resume(folder, resume, STATE_FILE if selection else "trainer_state.json"))
 
     if corpus.task.positive:
-        probabilities = trainer.collect(inputs.rows["dev"], "logits").double().softmax(1)[:, 1]
-        model.config.decision_threshold = best_threshold(probabilities.numpy(), labels_of(inputs.rows["dev"]).numpy())[
-            0
-        ]
+        dev = inputs.rows["dev"]
+        model.config.decision_threshold = _tune_threshold(trainer.collect(dev, "logits"), labels_of(dev).numpy())[0]
     logits = {split: trainer.collect(inputs.rows[split], "logits") for split in scored}
     if not training.should_save:
         return
@@ -96,15 +95,16 @@ def train(arguments_class: type[RunArguments], argv: Sequence[str] | None = None
             folder / "selection.jsonl",
             run_folder.selection_rows(pool, selection.scores if selection else torch.empty(0)),
         )
+    reports = {split: _score_split(folder, corpus, split, logits[split], arguments) for split in scored}
     results = _describe(arguments, trainer, corpus) | {
-        "scores": {split: _score_split(folder, corpus, split, logits[split], arguments) for split in scored},
+        "scores": reports,
         "truncated": inputs.truncated,
         "selection": selection.history if selection else [],
         "seconds": round(time.monotonic() - started, 1),
     }
     write_text(folder / "README.md", render_card(results))
     run_folder.finish(folder, results, arguments.keep_checkpoints)
-    print("\n\n".join(format_report(report, details=False) for report in results["scores"].values()))
+    print("\n\n".join(format_report(report, details=False) for report in reports.values()))
     logger.info("Saved the model of epoch %.3g to %s.", results["best_epoch"], folder)
 
 
@@ -141,8 +141,6 @@ def _read_pool(arguments: RunArguments, corpus: Corpus) -> list[PoolRow]:
 def _create_model(arguments: RunArguments, corpus: Corpus) -> tuple[RelationModel, PreTrainedTokenizerBase]:
     settings = arguments.model_settings() | {"task": corpus.task.name}
     if isinstance(arguments, IpalArguments) and arguments.word_vectors:
-        from idrr.word_vector_model import create_word_vector_model
-
         texts = [text for example in corpus.splits["train"] for text in (example.relation.arg1, example.relation.arg2)]
         return create_word_vector_model(arguments.word_vectors, texts, corpus.task.labels, **settings)
     arguments.encoder = arguments.encoder or DEFAULT_ENCODER
@@ -188,14 +186,18 @@ def _dev_metrics(
         logits = evaluation.predictions
         if not np.isfinite(logits).all():
             raise InputError("Training diverged: the model's scores are not numbers. Lower --learning_rate.")
-        if task.positive:
-            f1 = best_threshold(torch.tensor(logits).double().softmax(1)[:, 1].numpy(), evaluation.label_ids)[1]
-            return {"score": f1, "f1": f1}
         predicted = [task.labels[index] for index in logits.argmax(1)]
         report = score(gold, predicted, task.labels, multi_sense=multi_sense, resamples=0)
-        return {"score": report["macro_f1"], "macro_f1": report["macro_f1"], "accuracy": report["accuracy"]}
+        metrics = {"macro_f1": report["macro_f1"], "accuracy": report["accuracy"]}
+        if task.positive:
+            metrics["f1"] = _tune_threshold(torch.tensor(logits), evaluation.label_ids)[1]
+        return metrics | {"score": metrics.get("f1", metrics["macro_f1"])}
 
     return compute
+
+
+def _tune_threshold(logits: torch.Tensor, labels: np.ndarray) -> tuple[float, float]:
+    return best_threshold(logits.double().softmax(1)[:, 1].numpy(), labels)
 
 
 def _score_split(

@@ -16,8 +16,8 @@ from idrr.runs import RESULTS_FILE
 
 # Records what an unfinished run was started with.
 _PLAN_FILE = "unfinished.json"
-_OURS = (RESULTS_FILE, _PLAN_FILE, "config.json", "README.md", "*.safetensors", "tokenizer*", "vocab*", "checkpoint-*")
-_OURS += ("predictions_*.jsonl", "selection.jsonl")
+_OURS = [RESULTS_FILE, _PLAN_FILE, "config.json", "README.md", "*.safetensors", "tokenizer*", "vocab*", "checkpoint-*"]
+_OURS += ["predictions_*.jsonl", "selection.jsonl"]
 _LATEST = ("true", "last", "latest")
 _LIBRARIES = ("idrr", "torch", "transformers", "accelerate", "datasets", "tokenizers")
 

@@ -51,7 +51,7 @@ class RidgeProbe:
         grams = torch.stack([self._gram(self.pool, selected & (self.pool.labels == c)) for c in range(self.classes)])
         if with_train:
             grams += torch.stack(self._train_grams)
-        # The last feature is the constant 1, so a Gram matrix's last column holds its class's sum, and its corner the count.
+        # The last feature is 1, so a class's Gram matrix has its sum in the last column and its count in the corner.
         counts = grams[:, -1, -1]
         weights = counts.clamp(min=1) ** -_CLASS_WEIGHT_POWER
         grams = grams * (weights / (weights @ counts).clamp(min=1e-8)).view(-1, 1, 1)
