@@ -11,7 +11,7 @@ from typing import Any
 from dataset_scripts.errors import InputError
 from dataset_scripts.options import FORMATS, CorpusOptions
 from dataset_scripts.readers import detect_format, read_relations
-from dataset_scripts.readers.user_files import read_user_files, split_files
+from dataset_scripts.readers.user_files import read_user_files
 from dataset_scripts.records import Relation
 
 SAMPLE_FOLDER = Path(__file__).parent / "sample"
@@ -65,7 +65,5 @@ def _locate(data: str | Path) -> Path:
 
 
 def _recognise(path: Path) -> str:
-    if path.is_dir():
-        return "table" if split_files(path) else detect_format(path) or "table"
     # Looking into a pipe would use up its start.
-    return (path.is_file() and detect_format(path)) or "table"
+    return ((path.is_file() or path.is_dir()) and detect_format(path)) or "table"

@@ -78,4 +78,4 @@ def checked_pair(pair: Pair, origin: str = "A pair") -> Pair:
         or not all(isinstance(text, str) and text.strip() for text in pair)
     ):
         raise InputError(f"{origin}: expected (arg1, arg2), two non-empty strings; found {pair!r:.100}.")
-    return pair[0].strip(), pair[1].strip()
+    return pair[0], pair[1]

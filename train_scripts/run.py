@@ -90,7 +90,7 @@ def train(arguments_class: type[RunArguments], argv: Sequence[str] | None = None
 
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    if pool:
+    if pool or isinstance(model, SdeModel):
         write_json_lines(
             folder / "selection.jsonl",
             run_folder.selection_rows(pool, selection.scores if selection else torch.empty(0)),

@@ -15,7 +15,7 @@ _SPLIT_NAMES = {"train": "train", "training": "train", "test": "test", "test2": 
 _TYPES = {name.lower(): name for name in RELATION_TYPES}
 
 
-def split_files(folder: Path) -> dict[str, Path]:
+def _split_files(folder: Path) -> dict[str, Path]:
     files: dict[str, Path] = {}
     for path in sorted(folder.iterdir()):
         split = _SPLIT_NAMES.get(path.stem.strip().lower())
@@ -31,7 +31,7 @@ def split_files(folder: Path) -> dict[str, Path]:
 def read_user_files(path: Path, options: TableOptions) -> list[Relation]:
     if not path.is_dir():
         return list(_read_file(path, _SPLIT_NAMES.get(path.stem.strip().lower()), options))
-    files = split_files(path)
+    files = _split_files(path)
     if not files:
         raise InputError(
             f"{path}: expected a corpus, or files named train, dev and test (such as train.csv), found neither. "
@@ -70,6 +70,8 @@ def _split_cell(row: Row) -> str | None:
 
 def _relation(row: Row, split: str | None) -> Relation:
     relation_type = row.get("relation_type", "rel_type")
+    if row.roles["label"].lower() in ("relation_type", "rel_type"):
+        relation_type = ""  # The column is serving as the label, so it must not also filter the rows.
     scope = row.get("scope").lower()
     return Relation(
         id=row.id or f"{split or 'row'}-{row.number}",

@@ -62,6 +62,8 @@ def test_gdtb_spans_land_on_word_boundaries(corpora, gdtb):
 
 
 def test_gdtb_scope_agrees_with_gums_sentences(corpora, gdtb):
+    if not (corpora / "gdtb-sentences.jsonl").exists():
+        pytest.skip("needs gdtb-sentences.jsonl (see docs/development.md)")
     starts = defaultdict(list)
     with (corpora / "gdtb-sentences.jsonl").open(encoding="utf-8") as lines:
         for sentence in map(json.loads, lines):
