@@ -126,7 +126,6 @@ def create_model(
         model = SdeModel(build_config(SdeConfig, **settings))
     else:
         settings.setdefault("num_heads", encoder_config.get("num_attention_heads") or encoder_config.get("n_heads", 1))
-        settings.setdefault("evidence_scale", pretrained.config.hidden_size**-0.5)
         uses_types = any(probe.get("token_type_ids", ())) and encoder_config.get("type_vocab_size", 0) > 1
         model = IpalModel(build_config(IpalConfig, separator_count=separators, uses_token_types=uses_types, **settings))
     weights = pretrained.state_dict()
