@@ -27,7 +27,7 @@ class SdeConfig(PreTrainedConfig):
     encoder_config: Any = None
     num_filters: int = 290
     kernel_width: int = 200
-    dropout: float = 0.1
+    dropout: float = 0.3
     max_argument_length: int = 128
     decision_threshold: float | None = None
     task: str = "4way"

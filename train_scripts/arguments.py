@@ -13,6 +13,8 @@ from modeling_sde import SdeConfig
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SELECTORS = ("rl", "confidence", "all", "none")
 
+_CLASS_WEIGHT_HELP = "Weigh a class by its count to the power of minus this; 0 turns it off."
+_SELECTOR_HELP = "What picks rows of the pool between epochs."
 _SHARED_DEFAULTS = {
     "eval_strategy": "epoch",
     "save_strategy": "epoch",
@@ -39,14 +41,14 @@ class RunArguments(CorpusOptions):
     data: str = option("sample", "A corpus, a folder of train, dev and test files, sample, or gdtb.")
     encoder: str | None = option(None, f"A BERT-like encoder: a Hub name or a folder. By default {DEFAULT_ENCODER}.")
     pool: str = option("explicit", "Extra pairs: explicit (the corpus's explicit training relations), or a file.")
-    selector: str = option("none", "What picks rows of the pool between epochs.", choices=SELECTORS)
-    class_weight_power: float = option(0.75, "Weigh a class by its count to the power of minus this; 0 turns it off.")
+    selector: str = option("none", _SELECTOR_HELP, choices=SELECTORS)
+    class_weight_power: float = option(0.75, _CLASS_WEIGHT_HELP)
     multi_sense: str = option("any", "Which gold senses count when scoring.", choices=tuple(CONVENTIONS))
     dev_only: bool = option(False, "Leave the test splits unscored, as when tuning.")
     keep_checkpoints: bool = option(False, "Keep the checkpoint folders of a finished run.")
     cpu_threads: int | None = option(None, "Threads for each process. By default its share of the cores.")
     max_argument_length: int | None = option(None, "Tokens kept of each argument; 128 by default.")
-    dropout: float | None = option(None, "The probability of dropping a unit; 0.1 by default.")
+    dropout: float | None = option(None, "The probability of dropping a unit; by default 0.3 for SDE and 0.1 for IPAL.")
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():
@@ -76,14 +78,14 @@ class SdeArguments(RunArguments):
     architecture = "sde"
     config_class = SdeConfig
 
-    selector: str = option("rl", "What picks rows of the pool between epochs.", choices=SELECTORS)
+    class_weight_power: float = option(1.0, _CLASS_WEIGHT_HELP)
+    selector: str = option("rl", _SELECTOR_HELP, choices=SELECTORS)
     num_filters: int | None = option(None, "Convolution filters; 290 by default.")
     kernel_width: int | None = option(None, "Columns under a filter; 200 by default, and at most the encoder's width.")
 
     def training_defaults(self) -> dict[str, Any]:
         return super().training_defaults() | {
             "optim": "adagrad",
-            "lr_scheduler_type": "constant",
             "max_grad_norm": 0.0,
             "per_device_train_batch_size": 32,
             "per_device_eval_batch_size": 64,
@@ -93,7 +95,7 @@ class SdeArguments(RunArguments):
         return 0.02
 
     def default_epochs(self, steps_per_epoch: int) -> int:
-        return 30 if steps_per_epoch < 200 else 15
+        return 15 if steps_per_epoch < 200 else 8
 
 
 @dataclass(kw_only=True)

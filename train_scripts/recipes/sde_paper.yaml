@@ -4,6 +4,7 @@ num_filters: 290
 kernel_width: 200
 dropout: 0.1
 optim: adagrad
+lr_scheduler_type: constant
 learning_rate: 0.001
 num_train_epochs: 31  # One before the first of 30 episodes.
 class_weight_power: 0
