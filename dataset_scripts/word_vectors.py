@@ -61,6 +61,8 @@ def _split(line: str, size: int, origin: str) -> tuple[str, list[str]]:
     # From the right, since a token may hold spaces. One that ends in a number is a row with a number too many.
     token, *values = line.rsplit(" ", size)
     too_many = " " in token and _NUMBER.fullmatch(token.rpartition(" ")[2])
+    if " " in token and "\r" in token:
+        raise InputError(f"{origin}: expected a line for each token, found lone carriage returns. Convert them to LF.")
     if not size or len(values) < size or too_many or not _NUMBER.fullmatch(values[0]):
         expected = f"{size} numbers, as the file starts with" if size else "its numbers"
         raise InputError(

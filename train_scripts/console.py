@@ -56,9 +56,19 @@ class EpochProgress(ProgressCallback):
             tqdm.write(f"Epoch {state.epoch:.3g}: {', '.join(parts)}", file=sys.stderr)
 
 
-def use_cores(threads: int | None) -> None:
+def _launcher_chose_threads() -> bool:
     """`accelerate launch` sets OMP_NUM_THREADS=1 unless told otherwise, which would leave all cores but one idle."""
-    if threads is None and "ACCELERATE_MIXED_PRECISION" in os.environ and torch.get_num_threads() == 1:
+    if "ACCELERATE_MIXED_PRECISION" not in os.environ or torch.get_num_threads() > 1:
+        return False
+    try:
+        launcher = psutil.Process(os.getppid())
+        return "OMP_NUM_THREADS" not in launcher.environ() and "--num_cpu_threads_per_process" not in launcher.cmdline()
+    except psutil.Error:
+        return False
+
+
+def use_cores(threads: int | None) -> None:
+    if threads is None and _launcher_chose_threads():
         cores = psutil.cpu_count(logical=False) or 1
         if hasattr(os, "sched_getaffinity"):
             cores = min(cores, len(os.sched_getaffinity(0)))

@@ -220,6 +220,8 @@ def _describe(arguments: RunArguments, trainer: RelationTrainer, corpus: Corpus)
     return {
         "architecture": arguments.architecture,
         "seed": trainer.args.seed,
+        "processes": trainer.args.world_size,
+        "cpu_threads": torch.get_num_threads(),
         "data_digest": corpus.digest,
         "source_digest": corpus.source.digest,
         "arguments": asdict(arguments),

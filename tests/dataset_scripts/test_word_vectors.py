@@ -55,6 +55,7 @@ def test_gzip(tmp_path):
         ("3 2\na 1 2\n", "line 1: the header promises 3 rows, found 1"),
         ("word,x,y\n", "line 1: expected a token and its numbers"),
         (b"1 2\na \x00\x00\x80?\x00\x00\x00@\n", "line 2"),
+        ("a 1 2\rb 3 4\r", "line 1: expected a line for each token"),
         ("", "found none"),
     ],
 )

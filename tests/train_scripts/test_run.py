@@ -1,11 +1,13 @@
 """The training scripts, from flags to a finished folder."""
 
 import json
+import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -213,21 +215,15 @@ def test_built_in_recipes_parse(recipe):
 
 def test_accelerate_launch_prints_only_results_to_standard_output(encoders, tmp_path):
     command = [sys.executable, "-m", "accelerate.commands.launch", "--num_processes", "1", SCRIPTS / "train_sde.py"]
-    flags = [
-        "--encoder",
-        encoders["roberta"],
-        "--num_train_epochs",
-        "2",
-        "--cpu_threads",
-        "1",
-        "--output_dir",
-        tmp_path,
-    ]
-    done = subprocess.run([*command, *flags], capture_output=True, text=True)
+    flags = ["--encoder", encoders["roberta"], "--num_train_epochs", "2", "--output_dir", tmp_path]
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    done = subprocess.run([*command, *flags], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("dev: 60 relations")
     assert "Epoch 1: selected" in done.stderr
     assert len(read_rows(tmp_path / "selection.jsonl")) == 100
+    if sys.platform == "linux":
+        assert results_of(tmp_path)["cpu_threads"] == min(psutil.cpu_count(logical=False), len(os.sched_getaffinity(0)))
 
 
 def test_an_encoder_that_cannot_be_fetched_gets_one_message(loopback_hub, tmp_path):
