@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 
 class InputError(ValueError):
-    """Bad input. The message says what was expected, what arrived, where, and the fix.
+    """Bad input. The message names the place, sets the expected beside the found, and suggests a remedy.
 
     Commands print it without a traceback.
     """

@@ -1,4 +1,4 @@
-"""Write a corpus's splits as JSON Lines, with stable ids and every sense."""
+"""Write each split to a JSON Lines file, for training and scoring other systems."""
 
 import argparse
 from pathlib import Path
