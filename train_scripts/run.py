@@ -44,7 +44,7 @@ from train_scripts.model_inputs import Collator, ModelInputs, build_inputs
 from train_scripts.selector.baselines import AllSelector, ConfidenceSelector
 from train_scripts.selector.callback import STATE_FILE, SelectionCallback
 from train_scripts.selector.policy import RlSelector
-from train_scripts.trainer import RelationTrainer, labels_of, shortest_first
+from train_scripts.trainer import RelationTrainer, labels_of, require_finite, shortest_first
 
 logger = logging.getLogger("idrr")
 
@@ -158,6 +158,9 @@ def _create_trainer(
         training.num_train_epochs = arguments.default_epochs(steps)
     if rows["pool"] and training.num_train_epochs <= 1:
         logger.warning("warning: the selector runs between epochs, so a single epoch trains on no row of the pool.")
+    if isinstance(model, SdeModel) or model.config.encoder_config is None:
+        # No transformer is trained, so there are no activations to spare.
+        training.activation_checkpointing = training.gradient_checkpointing = False
 
     order = shortest_first(rows["dev"])
     gold = [corpus.splits["dev"][index].labels for index in order]
@@ -183,14 +186,12 @@ def _dev_metrics(
     """`score` picks the epoch: macro-F1, or for one-vs-rest the class's F1 at its best threshold."""
 
     def compute(evaluation: EvalPrediction) -> dict[str, float]:
-        logits = evaluation.predictions
-        if not np.isfinite(logits).all():
-            raise InputError("Training diverged: the model's scores are not numbers. Lower --learning_rate.")
-        predicted = [task.labels[index] for index in logits.argmax(1)]
+        logits = require_finite(torch.tensor(evaluation.predictions))
+        predicted = [task.labels[index] for index in logits.argmax(1).tolist()]
         report = score(gold, predicted, task.labels, multi_sense=multi_sense, resamples=0)
         metrics = {"macro_f1": report["macro_f1"], "accuracy": report["accuracy"]}
         if task.positive:
-            metrics["f1"] = _tune_threshold(torch.tensor(logits), evaluation.label_ids)[1]
+            metrics["f1"] = _tune_threshold(logits, evaluation.label_ids)[1]
         return metrics | {"score": metrics.get("f1", metrics["macro_f1"])}
 
     return compute

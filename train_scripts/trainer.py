@@ -9,6 +9,7 @@ from torch import Tensor
 from transformers import Trainer
 from transformers.trainer_utils import get_last_checkpoint
 
+from dataset_scripts.errors import InputError
 from train_scripts.sampling import SelectionSampler
 
 Rows = Sequence[Mapping[str, Any]]
@@ -25,6 +26,12 @@ def lengths_of(rows: Rows) -> list[int] | None:
 def shortest_first(rows: Rows) -> list[int]:
     lengths = lengths_of(rows) or [0] * len(rows)
     return sorted(range(len(rows)), key=lengths.__getitem__)
+
+
+def require_finite(outputs: Tensor) -> Tensor:
+    if not outputs.isfinite().all():
+        raise InputError("Training diverged: the model's outputs are not numbers. Lower --learning_rate.")
+    return outputs
 
 
 def row_weights(labels: Tensor, power: float) -> Tensor:
@@ -83,6 +90,15 @@ class RelationTrainer(Trainer):
     def _get_train_sampler(self, train_dataset: Any = None) -> SelectionSampler:
         return self.sampler
 
+    def _get_dataloader(self, *args: Any, is_training: bool = False, **kwargs: Any) -> Any:
+        # The Trainer would apply `dataloader_drop_last` to evaluation too, where every row must count.
+        drop_last = self.args.dataloader_drop_last
+        self.args.dataloader_drop_last = drop_last and is_training
+        try:
+            return super()._get_dataloader(*args, is_training=is_training, **kwargs)
+        finally:
+            self.args.dataloader_drop_last = drop_last
+
     def _get_eval_sampler(self, eval_dataset: Any) -> torch.utils.data.Sampler[int]:
         # Always in order, since gold senses are matched to predictions by position.
         return torch.utils.data.SequentialSampler(eval_dataset)
@@ -109,4 +125,4 @@ class RelationTrainer(Trainer):
             inputs = {name: value for name, value in self._prepare_inputs(batch).items() if name != "labels"}
             pieces.append(self.accelerator.gather_for_metrics(self.model(**inputs)[output].float()).cpu())
         self.model.train(was_training)
-        return torch.cat(pieces)[torch.tensor(order).argsort()]
+        return require_finite(torch.cat(pieces))[torch.tensor(order).argsort()]

@@ -152,6 +152,30 @@ def test_an_interrupted_run_resumes_to_the_same_result(train, architecture, pool
     assert read_rows(whole / "selection.jsonl") == read_rows(resumed / "selection.jsonl")
 
 
+@pytest.mark.parametrize("architecture", ["sde", "ipal"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--dataloader_drop_last --activation_checkpointing --eval_on_start --train_sampling_strategy group_by_length",
+        "--eval_strategy no --max_steps 20 --bf16",
+        "--save_strategy no --num_train_epochs 1.5 --gradient_accumulation_steps 3 --label_smoothing_factor 0.1",
+        "--eval_strategy steps --save_strategy steps --eval_steps 2 --save_steps 2 --metric_for_best_model loss",
+    ],
+)
+def test_other_trainer_flags_still_score_every_row(train, architecture, flags, pool, tmp_path):
+    run = train(
+        architecture, tmp_path, "--pool", pool, "--selector", "confidence", "--num_train_epochs", 2, *flags.split()
+    )
+    assert [report["n"] for report in results_of(run)["scores"].values()] == [40, 40]
+    assert any(row["selected"] for row in read_rows(run / "selection.jsonl"))
+
+
+@pytest.mark.parametrize("selector", ["none", "rl"])
+def test_divergence_gets_a_message(train, selector, pool, tmp_path):
+    with pytest.raises(InputError, match="diverged"):
+        train("ipal", tmp_path, "--pool", pool, "--selector", selector, "--learning_rate", 1e30)
+
+
 def test_a_finished_run_or_a_strangers_model_is_never_overwritten(train, sde_run, encoders):
     for folder, message in ((sde_run, "finished run"), (Path(encoders["bert"]), "already holds config.json")):
         before = contents(folder)
