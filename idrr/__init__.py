@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
 
 from dataset_scripts.errors import InputError
+from idrr import installed_models  # noqa: F401  (before anything else imports the models)
 from idrr.explanation import Explanation, explain
 from idrr.models import create_model
 from idrr.predictor import Prediction, Predictor

@@ -1,5 +1,6 @@
 """New models over a pretrained encoder, and trained ones from a folder or the Hub."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedTokenizerBase
+from transformers.utils import SAFE_WEIGHTS_INDEX_NAME, cached_file
 from transformers.utils import logging as transformers_logging
 
 from dataset_scripts.errors import InputError
@@ -51,7 +53,21 @@ def _load_tokenizer(name: str | Path) -> PreTrainedTokenizerBase:
     tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True, trust_remote_code=False)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise ValueError("its tokenizer files are missing")
+    tokenizer.init_kwargs.pop("auto_map", None)  # We did not run that code, so our checkpoints must not point to it.
     return tokenizer
+
+
+def _refuse_named_pickles(name: str | Path, config: SdeConfig | IpalConfig) -> None:
+    """`use_safetensors` does not cover a file that the config or an index of shards names."""
+    named = getattr(config, "transformers_weights", None)
+    files = [named] if named else []
+    if index := cached_file(name, SAFE_WEIGHTS_INDEX_NAME, _raise_exceptions_for_missing_entries=False):
+        files += json.loads(Path(index).read_bytes())["weight_map"].values()
+    if others := [file for file in files if not file.endswith(".safetensors")]:
+        raise InputError(
+            f"Expected the weights of {str(name)!r} as safetensors, found {others[0]!r}, which may be a pickle. "
+            "Ask its maker for a copy from save_pretrained."
+        )
 
 
 def load_model(name: str | Path) -> tuple[RelationModel, PreTrainedTokenizerBase]:
@@ -62,7 +78,8 @@ def load_model(name: str | Path) -> tuple[RelationModel, PreTrainedTokenizerBase
                 f"Expected an SDE or IPAL model at {str(name)!r}, found a {config.model_type} model. "
                 "Train one on it with --encoder."
             )
-        model, missing = _load_weights(name, config=config)
+        _refuse_named_pickles(name, config)
+        model, missing = _load_weights(name, config=config, use_safetensors=True)
         if missing:
             raise ValueError(f"it lacks {len(missing)} weights, such as {min(missing)}")
         return model, _load_tokenizer(name)
@@ -90,7 +107,8 @@ def create_model(
     if architecture not in ("sde", "ipal"):
         raise InputError(f"Expected the architecture sde or ipal, found {architecture!r}.")
     with _fetching(encoder, "a BERT-like encoder"):
-        pretrained, _ = _load_weights(encoder)
+        # Many encoders come only as pytorch_model.bin. `weights_only` reads its tensors and runs nothing in it.
+        pretrained, _ = _load_weights(encoder, weights_only=True)
         if isinstance(pretrained, RelationModel):
             raise InputError(f"Expected a BERT-like encoder at {str(encoder)!r}, found a trained idrr model.")
         tokenizer = _load_tokenizer(encoder)

@@ -6,6 +6,11 @@ from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
 FORMAT_VERSION = 1
+_AUTO_MAP = {
+    "AutoConfig": "configuration_ipal.IpalConfig",
+    "AutoModel": "modeling_ipal.IpalModel",
+    "AutoModelForSequenceClassification": "modeling_ipal.IpalModel",
+}
 
 # A variant is how each argument is summarised, and whether that summary then guides attention over the other.
 ATTENTION_VARIANTS = {
@@ -38,6 +43,7 @@ class IpalConfig(PreTrainedConfig):
     """
 
     model_type = "idrr-ipal"
+    _auto_class = "AutoConfig"  # Saving then copies this file.
     sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(AutoConfig, model_type="bert", optional=True)}
 
     format_version: int = FORMAT_VERSION
@@ -69,6 +75,7 @@ class IpalConfig(PreTrainedConfig):
             # A shared config would lose its attention implementation, and its encoder would ignore padding masks.
             self.encoder_config = self.encoder_config.to_dict()
         super().__post_init__(**kwargs)
+        self.auto_map = dict(_AUTO_MAP)  # Whatever a checkpoint said, this is the code that is saved with it next.
         for name, choices in (("attention", ATTENTION_VARIANTS), ("encoding", ENCODINGS)):
             if getattr(self, name) not in choices:
                 raise ValueError(f"Expected `{name}` to be one of {', '.join(choices)}; found {getattr(self, name)!r}.")

@@ -41,11 +41,14 @@ class IpalModel(PreTrainedModel):
     accepts_loss_kwargs = False
     supports_gradient_checkpointing = True
     _supports_sdpa = True
+    _auto_class = "AutoModel"  # Saving then copies this file and those that it imports.
 
     def __init__(self, config: IpalConfig) -> None:
         super().__init__(config)
         self.encoder: Any = (
-            BiLstmEncoder(config) if config.encoder_config is None else AutoModel.from_config(config.encoder_config)
+            BiLstmEncoder(config)
+            if config.encoder_config is None
+            else AutoModel.from_config(config.encoder_config, trust_remote_code=False)
         )
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None  # Unused parameters stall distributed training.
@@ -55,6 +58,11 @@ class IpalModel(PreTrainedModel):
         self.dropout = nn.Dropout(config.dropout)
         self.classifier = nn.Linear(2 * config.state_size, config.num_labels)
         self.post_init()
+
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
+        """Never falls back on pickled weights by itself."""
+        return super().from_pretrained(*args, **{"use_safetensors": True, **kwargs})
 
     def _init_weights(self, module: nn.Module) -> None:
         for parameter in module.parameters(recurse=False):

@@ -6,6 +6,11 @@ from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
 FORMAT_VERSION = 1
+_AUTO_MAP = {
+    "AutoConfig": "configuration_sde.SdeConfig",
+    "AutoModel": "modeling_sde.SdeModel",
+    "AutoModelForSequenceClassification": "modeling_sde.SdeModel",
+}
 
 
 class SdeConfig(PreTrainedConfig):
@@ -21,6 +26,7 @@ class SdeConfig(PreTrainedConfig):
     """
 
     model_type = "idrr-sde"
+    _auto_class = "AutoConfig"  # Saving then copies this file.
     sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(AutoConfig, model_type="bert")}
 
     format_version: int = FORMAT_VERSION
@@ -43,4 +49,5 @@ class SdeConfig(PreTrainedConfig):
             # A shared config would lose its attention implementation, and its encoder would ignore padding masks.
             self.encoder_config = self.encoder_config.to_dict()
         super().__post_init__(**kwargs)
+        self.auto_map = dict(_AUTO_MAP)  # Whatever a checkpoint said, this is the code that is saved with it next.
         self.kernel_width = min(self.kernel_width, self.encoder_config.hidden_size)

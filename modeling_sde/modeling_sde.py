@@ -87,15 +87,21 @@ class SdeModel(PreTrainedModel):
     base_model_prefix = "sde"
     accepts_loss_kwargs = False
     _supports_sdpa = True
+    _auto_class = "AutoModel"  # Saving then copies this file and those that it imports.
 
     def __init__(self, config: SdeConfig) -> None:
         super().__init__(config)
-        self.encoder = AutoModel.from_config(config.encoder_config).requires_grad_(False)
+        self.encoder = AutoModel.from_config(config.encoder_config, trust_remote_code=False).requires_grad_(False)
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None
         self.encoder.eval()
         self.head = SdeHead(config)
         self.post_init()
+
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
+        """Never falls back on pickled weights by itself."""
+        return super().from_pretrained(*args, **{"use_safetensors": True, **kwargs})
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, nn.Conv1d | nn.Linear):
