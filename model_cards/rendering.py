@@ -1,28 +1,55 @@
 """Filling the template. No path or corpus text goes into a card, since cards get published."""
 
-import re
+import json
+from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 from typing import Any
 
+from model_cards.corpora import CORPORA, UNKNOWN_CORPUS
+from model_cards.metadata import EXAMPLES, render_metadata
+from model_cards.sections import as_text, scores_section, training_section
 
-def _as_text(label: str) -> str:
-    """Character references keep a user's label from acting as Markdown or HTML."""
-    return re.sub(r"[^A-Za-z0-9 .+-]|(?<=www)\.", lambda match: f"&#{ord(match[0])};", label)
+_PAPERS = {
+    "sde": "SDE: Meilin Zhou, Qi Liang, Lu Ma, Dan Luo, Peng Zhang and Bin Wang (2020). "
+    "*Towards Selective Data Enhanced Implicit Discourse Relation Recognition via Reinforcement Learning*.",
+    "ipal": "IPAL: Huibin Ruan, Yu Hong, Yang Xu, Zhen Huang, Guodong Zhou and Min Zhang (2020). "
+    "*Interactively-Propagative Attention Learning for Implicit Discourse Relation Recognition*.",
+}
+_WORD_VECTOR_LIMIT = (
+    "- Its tokenizer lists single words of the training text. Words outside that list look alike to it.\n"
+)
 
 
-def render_card(results: dict[str, Any]) -> str:
-    """The card for a run's `results.json`."""
-    dev = results["scores"]["dev"]
-    rows = (
-        f"| {split} | {report['n']:,} | {100 * report['macro_f1']:.1f} | {100 * report['accuracy']:.1f} |"
-        for split, report in results["scores"].items()
-    )
+def render_card(
+    results: Mapping[str, Any], config: Mapping[str, Any] | None = None, name: str = ".", revision: str | None = None
+) -> str:
+    """The card for a run's `results.json`. Given the model's `config`, the results may lack scores or be empty.
+
+    The card's code loads `name` at `revision`: by default the folder that it is run in.
+    """
+    if config:
+        architecture = config["model_type"].removeprefix("idrr-")
+        labels, has_encoder = list(config["id2label"].values()), config["encoder_config"] is not None
+    else:
+        architecture = results["architecture"]
+        labels, has_encoder = results["scores"]["dev"]["labels"], not results.get("arguments", {}).get("word_vectors")
+    provenance = results.get("provenance", {})
+    corpus, encoder = CORPORA.get(provenance.get("corpus"), UNKNOWN_CORPUS), provenance.get("encoder")
+    base = as_text(encoder) if encoder else "a pretrained encoder" if has_encoder else "word vectors"
+
+    title = architecture.upper()
     return Template((Path(__file__).parent / "template.md").read_text(encoding="utf-8")).substitute(
-        architecture=results["architecture"].upper(),
-        labels=", ".join(map(_as_text, dev["labels"])),
-        task=dev["task"],
-        protocol=dev["protocol"],
-        multi_sense=dev["multi_sense"],
-        scores="\n".join(rows),
+        metadata=render_metadata(title if name == "." else name, results.get("scores", {}), corpus, encoder),
+        architecture=title,
+        base=base,
+        labels=", ".join(map(as_text, labels)),
+        where=" Run the code in this folder." if name == "." else "",
+        source=json.dumps(name) + (f", revision={json.dumps(revision)}" if revision else ""),
+        arg1=json.dumps(EXAMPLES[0][0]),
+        arg2=json.dumps(EXAMPLES[0][1]),
+        scores=scores_section(results),
+        training=training_section(results, config or {}, corpus),
+        more_limits="" if has_encoder else _WORD_VECTOR_LIMIT,
+        citations="\n".join(f"- {citation}" for citation in (_PAPERS[architecture], *corpus.citations)),
     )
