@@ -56,8 +56,8 @@ def scores_section(results: Mapping[str, Any]) -> str:
         for label, row in last["per_class"].items()
     )
     return (
-        f"Task {as_text(last['task'])}, protocol {as_text(last['protocol'])}, on "
-        f"{', '.join(map(as_text, last['relation_types']))} relations. Under the `{last['multi_sense']}` convention, "
+        f"Task {as_text(last['task'])}; protocol {as_text(last['protocol'])}; relation types: "
+        f"{', '.join(map(as_text, last['relation_types']))}. Under the `{last['multi_sense']}` convention, "
         f"{_CONVENTIONS[last['multi_sense']]}. Macro-F1 averages the classes that have gold relations in the split. "
         "The figures are of one seed, with 95% bootstrap intervals. Dev guided training, so its own are optimistic.\n\n"
         f"{_table(['Split', 'Relations', *(FIGURES[figure] for figure in figures)], by_split)}\n\n"

@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from idrr_cli.main import main as idrr_main
 from tests import tiny
+from tests.stand_in_hub import serve_hub
 from train_scripts import train_ipal, train_sde
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -141,3 +142,10 @@ def loopback_hub(tmp_path):
         environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path / "home")}
         yield folder, environment | {"no_proxy": "127.0.0.1", "HF_HUB_DISABLE_TELEMETRY": "1"}
         server.shutdown()
+
+
+@pytest.fixture
+def hub(tmp_path):
+    """A Hub on loopback that takes pushes, from this process and from those given its `environment`."""
+    with serve_hub(tmp_path / "hub-home") as server:
+        yield server
