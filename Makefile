@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DEMO := runs/demo
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install dist
 
 demo: $(DEMO)/results.json
 	$(BIN)/idrr predict --model $(DEMO) examples/pairs.csv
@@ -18,6 +18,10 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 install: $(VENV)/.installed
+
+dist: $(VENV)/.installed
+	$(BIN)/pip install --quiet build
+	$(BIN)/python -m build
 
 $(DEMO)/results.json: | $(VENV)/.installed
 	$(BIN)/accelerate launch --num_processes 1 --num_machines 1 --mixed_precision no --dynamo_backend no \
