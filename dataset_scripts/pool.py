@@ -2,12 +2,18 @@
 
 import re
 from dataclasses import dataclass, fields
+from pathlib import Path
 
 from dataset_scripts.corpus import Corpus
 from dataset_scripts.errors import InputError
+from dataset_scripts.mining.overlap import HeldOutText
+from dataset_scripts.mining.pool_folder import is_pool_folder, read_mined
 from dataset_scripts.options import CorpusOptions, TableOptions
-from dataset_scripts.records import OUT_OF_INVENTORY, Relation
+from dataset_scripts.records import DUPLICATE, OUT_OF_INVENTORY, Relation
 from dataset_scripts.sources import read_source
+
+EQUAL_ARGUMENTS = "equal arguments"
+_NOT_A_WORD = re.compile(r"\W+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,16 +24,23 @@ class PoolRow:
     """Why no selector may pick this row."""
 
 
+def text_key(text: str) -> str:
+    """Equal for texts that differ only in case, spacing or punctuation."""
+    return _NOT_A_WORD.sub("", text.casefold()) or text
+
+
 def pair_key(relation: Relation) -> tuple[str, str]:
-    """Equal for pairs that differ only in case, spacing or punctuation."""
-    first, second = (re.sub(r"\W+", "", text.casefold()) or text for text in (relation.arg1, relation.arg2))
-    return first, second
+    return text_key(relation.arg1), text_key(relation.arg2)
 
 
 def read_pool(pool: str, corpus: Corpus) -> list[PoolRow]:
-    """A row for each input row, in order. `pool` is `explicit`, or a file of labelled pairs."""
+    """A row for each input row, in order. `pool` is `explicit`, a mined pool's folder, or a file of labelled pairs."""
+    held_out = None
     if pool == "explicit":
         relations = [example.relation for example in corpus.explicit.get("train", [])]
+    elif is_pool_folder(folder := Path(pool).expanduser()):
+        # Checked again, since it may have been mined against another corpus or split.
+        relations, held_out = list(read_mined(folder)), HeldOutText(corpus)
     else:
         # One set of column flags serves both --data and --pool.
         named = {item.name: getattr(corpus.options, item.name) for item in fields(TableOptions)}
@@ -45,11 +58,12 @@ def read_pool(pool: str, corpus: Corpus) -> list[PoolRow]:
             relation.skip
             or (OUT_OF_INVENTORY if not labels else None)
             or ("connective left in the arguments" if relation.connective_in_arguments else None)
-            or ("equal arguments" if key[0] == key[1] else None)
+            or (EQUAL_ARGUMENTS if key[0] == key[1] else None)
             or taken.get(key)
+            or (held_out.reason_to_drop(relation.arg1, relation.arg2) if held_out else None)
         )
         if not dropped:
-            taken[key] = "duplicate"
+            taken[key] = DUPLICATE
         rows.append(PoolRow(relation, labels[0] if labels else None, dropped))
     if pool != "explicit" and all(row.label is None for row in rows):
         raise InputError(f"{pool}: expected labels among {', '.join(corpus.task.labels)}; found none of them.")

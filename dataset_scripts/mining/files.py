@@ -1,0 +1,72 @@
+"""Finding text files, and reading them as streams of lines, compressed or not."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from dataset_scripts.errors import InputError
+from dataset_scripts.tables.decoding import BYTE_ORDER_MARKS, PIECE_CHARACTERS, UNDECODED
+
+_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+
+
+def as_paths(names: str | Path | Iterable[str | Path]) -> list[Path]:
+    return [Path(name).expanduser() for name in ([names] if isinstance(names, str | Path) else names)]
+
+
+def walk(paths: Iterable[Path], leave_out: Path | None = None) -> Iterator[tuple[Path, str]]:
+    """Each file at or below `paths` in a fixed order, with a name that does not tell where those paths lie."""
+    visited = {leave_out.resolve()} if leave_out else set()
+    for path in paths:
+        if not (path.is_file() or path.is_dir()):
+            found = "a pipe or a device" if path.exists() else "no such path"
+            raise InputError(f"{path}: expected a text file or a folder of them, found {found}. Name one that is.")
+        yield from _below(path, Path(os.path.abspath(path)).name, visited)  # noqa: PTH100 - a link keeps its name
+
+
+def _below(path: Path, name: str, visited: set[Path]) -> Iterator[tuple[Path, str]]:
+    if not path.is_dir():
+        # A link to nothing is given too, so that its reader reports it.
+        if path.is_file() or not path.exists():
+            yield path, os.fsencode(name).decode(errors="replace")
+    elif (target := path.resolve()) not in visited:
+        visited.add(target)
+        for child in sorted(os.listdir(path)):  # noqa: PTH208 - names take far less memory than paths
+            if not child.startswith((".", "__MACOSX")) and not child.endswith("~"):
+                yield from _below(path / child, f"{name}/{child}", visited)
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """Each line with its own line end, and a very long line in several pieces."""
+    try:
+        with ExitStack() as stack:
+            stream = stack.enter_context(path.open("rb"))
+            for magic, decompress in _DECOMPRESSORS.items():
+                if stream.peek(8).startswith(magic):
+                    stream = stack.enter_context(decompress(stream))
+                    break
+            head = stream.peek(8)
+            encoding = next((name for mark, name in BYTE_ORDER_MARKS.items() if head.startswith(mark)), "utf-8")
+            text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
+            while line := text.readline(PIECE_CHARACTERS):
+                if "\0" in line:
+                    raise InputError(
+                        f"{path}: expected text, found binary data. Unpack it if it is an archive, or save it as UTF-8."
+                    )
+                yield line if line.isascii() else _mended(line)
+    except (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: expected text, but it cannot be read ({cause}). Copy it again.") from error
+
+
+def _mended(line: str) -> str:
+    """Large collections mix encodings, and one stray byte should not cost a file: it is read as Windows-1252."""
+    line = UNDECODED.sub(lambda byte: byte[0].encode(errors="surrogateescape").decode("cp1252", "replace"), line)
+    return line.replace("\ufeff", "")
