@@ -32,9 +32,10 @@ class Export:
 
     def __init__(self, model: RelationModel, tokenizer: PreTrainedTokenizerBase, results: Mapping[str, Any]) -> None:
         self.model, self.tokenizer, self.results = model, tokenizer, results
-        if model.config.encoder_config is None:
+        if model.config.encoder_config is None and results.get("provenance", {}).get("corpus_words", True):
             logger.warning(
-                "warning: a word-vector model's tokenizer lists single words of its training text, names among them."
+                "warning: this model's tokenizer lists single words of its training text, names among them. "
+                "Training with --corpus_words false leaves them out."
             )
 
     @classmethod

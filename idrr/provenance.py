@@ -28,6 +28,7 @@ def _starting_point(arguments: Mapping[str, Any]) -> dict[str, Any]:
     pool = "explicit" if arguments.get("pool") == "explicit" else "other"
     return {
         "encoder": _hub_name(arguments.get("encoder")),
+        "corpus_words": arguments.get("corpus_words", True),
         "pool": None if arguments.get("selector", "none") == "none" else pool,
     }
 

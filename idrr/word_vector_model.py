@@ -1,4 +1,4 @@
-"""A new IPAL model over word vectors and a BiLSTM, with a tokenizer that needs no custom code."""
+"""A new model over word vectors, with a tokenizer that needs no custom code."""
 
 import logging
 from collections import Counter
@@ -13,8 +13,9 @@ from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from dataset_scripts.senses import TOP_LEVEL
 from dataset_scripts.word_vectors import read_word_vectors
-from idrr.models import build_config, label_maps, special_token_ids
+from idrr.models import RelationModel, build_config, label_maps, special_token_ids
 from modeling_ipal import IpalConfig, IpalModel
+from modeling_sde import SdeConfig, SdeModel
 
 logger = logging.getLogger("idrr")
 
@@ -50,25 +51,36 @@ def _build_tokenizer(words: Sequence[str], lower_case: bool) -> PreTrainedTokeni
 
 
 def create_word_vector_model(
-    word_vectors: str | Path, training_texts: Sequence[str], labels: Sequence[str] = TOP_LEVEL, **settings: Any
-) -> tuple[IpalModel, PreTrainedTokenizerBase]:
-    """The vocabulary is the file's common words, its words in `training_texts`, and others seen there twice."""
+    word_vectors: str | Path,
+    training_texts: Sequence[str],
+    labels: Sequence[str] = TOP_LEVEL,
+    architecture: str = "ipal",
+    corpus_words: bool = True,
+    **settings: Any,
+) -> tuple[RelationModel, PreTrainedTokenizerBase]:
+    """The vocabulary is the file's common words, its words in `training_texts`, and any others seen there twice.
+
+    Those others go wherever the model goes. `corpus_words=False` leaves them out.
+    """
     counts = {lower_case: _count_words(training_texts, lower_case) for lower_case in (False, True)}
     vectors = read_word_vectors(word_vectors, wanted=counts[False] + counts[True], first=_COMMON_WORDS)
     # An uncased file may still hold a few tokens such as <UNK>.
     lower_case = sum(word != word.lower() for word in vectors) < 0.02 * len(vectors)
     seen = counts[lower_case]
-    tokenizer = _build_tokenizer([*vectors, *sorted(word for word, count in seen.items() if count > 1)], lower_case)
+    repeated = sorted(word for word, count in seen.items() if count > 1 and corpus_words)
+    tokenizer = _build_tokenizer([*vectors, *repeated], lower_case)
     covered = sum(count for word, count in seen.items() if word in vectors) / max(seen.total(), 1)
     logger.info("The word vectors cover %.0f%% of the training tokens.", 100 * covered)
 
     matrix = torch.from_numpy(np.stack(list(vectors.values())))
-    defaults = {"encoding": "separate", "initializer_range": 0.1, **special_token_ids(tokenizer), **label_maps(labels)}
-    config = build_config(
-        IpalConfig, vocab_size=len(tokenizer), word_vector_size=matrix.shape[1], **defaults | settings
-    )
-    model = IpalModel(config)
+    sizes = {"vocab_size": len(tokenizer), "word_vector_size": matrix.shape[1]}
+    settings = sizes | special_token_ids(tokenizer) | label_maps(labels) | settings
+    model: RelationModel
+    if architecture == "sde":
+        model = SdeModel(build_config(SdeConfig, **settings))
+    else:
+        model = IpalModel(build_config(IpalConfig, **{"encoding": "separate", "initializer_range": 0.1} | settings))
     # Only now, since building the model initialises every weight.
     with torch.no_grad():
-        model.encoder.embeddings.weight[tokenizer.convert_tokens_to_ids(list(vectors))] = matrix
+        model.get_input_embeddings().get_parameter("weight")[tokenizer.convert_tokens_to_ids(list(vectors))] = matrix
     return model.eval(), tokenizer

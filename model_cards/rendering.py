@@ -50,6 +50,8 @@ def render_card(
         arg2=json.dumps(EXAMPLES[0][1]),
         scores=scores_section(results),
         training=training_section(results, config or {}, corpus),
-        more_limits="" if has_encoder else _WORD_VECTOR_LIMIT,
+        more_limits=_WORD_VECTOR_LIMIT
+        if not has_encoder and results.get("provenance", {}).get("corpus_words", True)
+        else "",
         citations="\n".join(f"- {citation}" for citation in (_PAPERS[architecture], *corpus.citations)),
     )

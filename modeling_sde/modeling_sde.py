@@ -1,4 +1,4 @@
-"""SDE's classifier: a frozen encoder, a convolution over the two argument vectors, and a linear layer."""
+"""SDE's classifier: frozen argument vectors, a convolution over the two, and a linear layer."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ class SdeOutput(ModelOutput):
     """
     Args:
         logits: (batch, labels).
-        pooled_output: (batch, filters + 2 × width), the tanh of the multi-level vector.
+        pooled_output: The tanh of the representation; for the multi-level one, (batch, filters + 2 × width).
     """
 
     loss: Tensor | None = None
@@ -69,12 +69,15 @@ class SdeHead(nn.Module):
     def __init__(self, config: SdeConfig) -> None:
         super().__init__()
         self.config = config
-        self.convolution = InteractionConvolution(2, config.num_filters, config.kernel_width)
+        filters = 0 if config.representation == "pair" else config.num_filters
+        self.convolution = InteractionConvolution(2, filters, config.kernel_width) if filters else None
+        self.reads_pair = config.representation != "interaction"
         self.dropout = nn.Dropout(config.dropout)
-        self.classifier = nn.Linear(config.num_filters + 2 * config.encoder_config.hidden_size, config.num_labels)
+        self.classifier = nn.Linear(filters + 2 * config.state_size * self.reads_pair, config.num_labels)
 
     def forward(self, argument_vectors: Tensor, labels: Tensor | None = None) -> SdeOutput:
-        pooled = torch.cat([self.convolution(argument_vectors), argument_vectors.flatten(1)], dim=1).tanh()
+        levels = [] if self.convolution is None else [self.convolution(argument_vectors)]
+        pooled = torch.cat([*levels, argument_vectors.flatten(1)] if self.reads_pair else levels, dim=1).tanh()
         logits = self.classifier(self.dropout(pooled))
         loss = None if labels is None else nn.functional.cross_entropy(logits, labels)
         if (threshold := self.config.decision_threshold) is not None:
@@ -91,10 +94,14 @@ class SdeModel(PreTrainedModel):
 
     def __init__(self, config: SdeConfig) -> None:
         super().__init__(config)
-        self.encoder = AutoModel.from_config(config.encoder_config, trust_remote_code=False).requires_grad_(False)
+        self.encoder: Any = (
+            nn.Embedding(config.vocab_size or 1, config.word_vector_size)
+            if config.encoder_config is None
+            else AutoModel.from_config(config.encoder_config, trust_remote_code=False)
+        )
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None
-        self.encoder.eval()
+        self.encoder.requires_grad_(False).eval()
         self.head = SdeHead(config)
         self.post_init()
 
@@ -108,6 +115,9 @@ class SdeModel(PreTrainedModel):
             bound = module.weight[0].numel() ** -0.5
             for parameter in module.parameters():
                 nn.init.uniform_(parameter, -bound, bound)
+        elif module is self.encoder:
+            for parameter in module.parameters(recurse=False):
+                nn.init.zeros_(parameter)  # A word without a vector adds nothing to the mean.
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -115,13 +125,16 @@ class SdeModel(PreTrainedModel):
         return self
 
     def get_input_embeddings(self) -> nn.Module:
-        return self.encoder.get_input_embeddings()
+        return self.encoder if self.config.encoder_config is None else self.encoder.get_input_embeddings()
 
     @torch.no_grad()  # Loading loses `requires_grad=False`; this keeps the encoder frozen regardless.
     def encode(self, ids: Tensor, mask: Tensor) -> Tensor:
         """The masked mean of the last layer: (texts, length) ids without special tokens → (texts, width)."""
-        ids, mask = frame_alone(ids, mask, self.config)
-        states = self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
+        if self.config.encoder_config is None:
+            states = self.encoder(ids)
+        else:
+            ids, mask = frame_alone(ids, mask, self.config)
+            states = self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
         return (states * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
 
     def forward(

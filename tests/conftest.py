@@ -89,7 +89,7 @@ def sde_run(train, pool, tmp_path_factory):
         "--num_filters",
         8,
         "--num_train_epochs",
-        5,
+        10,
     )
 
 

@@ -7,7 +7,7 @@ import re
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 
-from transformers import PreTrainedConfig, TrainingArguments
+from transformers import PreTrainedConfig, TrainerCallback, TrainingArguments
 
 PACKAGES = ("idrr", "modeling_sde", "modeling_ipal", "model_cards", "train_scripts", "dataset_scripts")
 MODULES = (*PACKAGES, "dataset_scripts.readers", "dataset_scripts.tables")
@@ -34,6 +34,8 @@ def _members(name, value):
         return
     yield name, {"ordered": [item.name for item in fields(value)]} if is_dataclass(value) else {}
     ours = [base for base in value.__mro__ if base.__module__.partition(".")[0] in PACKAGES]
+    # A callback's hooks can be called whether it overrides them or not.
+    ours += [TrainerCallback] if issubclass(value, TrainerCallback) else []
     for method in sorted({member for base in ours for member in vars(base)}):
         if (method == "__init__" or method[0] != "_") and inspect.isroutine(getattr(value, method)):
             yield f"{name}.{method}", _signature(getattr(value, method))

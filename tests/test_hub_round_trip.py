@@ -54,6 +54,7 @@ def published(train, tmp_path_factory):
             train("ipal", private / "ipal", *shared, *encoder, "--push_to_hub", "--hub_model_id", NAMES[0]),
             train("sde", private / "sde", *shared, *encoder, *pool, "--push_to_hub", "--hub_model_id", NAMES[1]),
         ]
+        train("ipal", private / "clean-glove", *shared, *vectors, "--push_to_hub", "--hub_model_id", "org/clean-glove")
         sent_first = list(hub.received)
         folders += [train("ipal", private / "glove", *shared, *vectors), V1 / "run"]
         for folder, name in zip(folders[2:], NAMES[2:], strict=True):
@@ -107,6 +108,7 @@ def test_a_word_vector_model_tells_that_its_vocabulary_has_words_of_the_corpus(p
     files = published.hub.repos[NAMES[2]].files
     assert {name for name, content in files.items() if TEXT_MARKER.encode() in content} <= {"tokenizer.json"}
     assert b"single words of the training text" in files["README.md"]
+    assert b"single words" not in published.hub.repos["org/clean-glove"].files["README.md"]
     assert "single words" in idrr("push", published.folders[NAMES[2]], NAMES[2], "--dry-run").err
 
 

@@ -7,9 +7,18 @@ import os
 if "OMP_WAIT_POLICY" not in os.environ:
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
-from train_scripts.selector.baselines import AllSelector, ConfidenceSelector
+from train_scripts.selector.baselines import AllSelector, ConfidenceSelector, RandomSelector
 from train_scripts.selector.callback import SelectionCallback
+from train_scripts.selector.paper import PaperSelector
 from train_scripts.selector.policy import RlSelector
 from train_scripts.trainer import RelationTrainer
 
-__all__ = ["AllSelector", "ConfidenceSelector", "RelationTrainer", "RlSelector", "SelectionCallback"]
+__all__ = [
+    "AllSelector",
+    "ConfidenceSelector",
+    "PaperSelector",
+    "RandomSelector",
+    "RelationTrainer",
+    "RlSelector",
+    "SelectionCallback",
+]

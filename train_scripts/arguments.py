@@ -8,10 +8,10 @@ from dataset_scripts.errors import InputError
 from dataset_scripts.options import CorpusOptions, option
 from idrr.scoring import CONVENTIONS
 from modeling_ipal.configuration_ipal import ATTENTION_VARIANTS, ENCODINGS, IpalConfig
-from modeling_sde import SdeConfig
+from modeling_sde.configuration_sde import REPRESENTATIONS, SdeConfig
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-SELECTORS = ("rl", "confidence", "all", "none")
+SELECTORS = ("rl", "paper", "confidence", "random", "all", "none")
 
 _CLASS_WEIGHT_HELP = "Weigh a class by its count to the power of minus this; 0 turns it off."
 _SELECTOR_HELP = "What picks rows of the pool between epochs."
@@ -19,8 +19,7 @@ _SHARED_DEFAULTS = {
     "eval_strategy": "epoch",
     "save_strategy": "epoch",
     "logging_strategy": "epoch",
-    "load_best_model_at_end": True,
-    "save_total_limit": 1,
+    "save_total_limit": 2,
     "per_device_eval_batch_size": 32,
     "report_to": "none",
 }
@@ -40,8 +39,19 @@ class RunArguments(CorpusOptions):
     config: str | None = option(None, "A YAML recipe of flags, or the name of a built-in one. Flags override it.")
     data: str = option("sample", "A corpus, a folder of train, dev and test files, sample, or gdtb.")
     encoder: str | None = option(None, f"A BERT-like encoder: a Hub name or a folder. By default {DEFAULT_ENCODER}.")
-    pool: str = option("explicit", "Extra pairs: explicit (the corpus's explicit training relations), or a file.")
+    word_vectors: str | None = option(
+        None, "In place of an encoder, a GloVe or word2vec text file, or a name such as glove.6B.50d."
+    )
+    corpus_words: bool | None = option(
+        None, "Add words seen twice in training to --word_vectors. By default only for IPAL without --push_to_hub."
+    )
+    train_fraction: float = option(1.0, "Train on this share of each class's labelled pairs, drawn by the seed.")
+    pool: str = option(
+        "explicit", "Extra pairs: explicit (the corpus's explicit training relations), a mined folder, or a file."
+    )
     selector: str = option("none", _SELECTOR_HELP, choices=SELECTORS)
+    selector_guard: float = option(1.0, "rl selects nothing unless its gain exceeds this many standard errors.")
+    pool_batches: int = option(20, "The batches that the paper selector cuts the pool into.")
     class_weight_power: float = option(0.75, _CLASS_WEIGHT_HELP)
     multi_sense: str = option("any", "Which gold senses count when scoring.", choices=tuple(CONVENTIONS))
     dev_only: bool = option(False, "Leave the test splits unscored, as when tuning.")
@@ -56,6 +66,10 @@ class RunArguments(CorpusOptions):
                 check_range(name, value, 1)
         check_range("class_weight_power", self.class_weight_power, 0, 2)
         check_range("dropout", self.dropout, 0, 0.99)
+        check_range("train_fraction", self.train_fraction, 0.0001, 1)
+        check_range("selector_guard", self.selector_guard, -1000, 1000)
+        if self.word_vectors and self.encoder:
+            raise InputError("--word_vectors takes the place of an encoder: leave out --encoder.")
 
     def model_settings(self) -> dict[str, Any]:
         """The given flags that name a setting of the model's config, whose own defaults hold for the rest."""
@@ -64,7 +78,12 @@ class RunArguments(CorpusOptions):
 
     def training_defaults(self) -> dict[str, Any]:
         """Defaults for `TrainingArguments`. What is `None` here is settled once the model and data are known."""
-        return {**_SHARED_DEFAULTS, "learning_rate": None, "num_train_epochs": None}
+        # The paper's selector fits all of dev unguarded, so dev does not choose the epoch too.
+        return _SHARED_DEFAULTS | {
+            "learning_rate": None,
+            "num_train_epochs": None,
+            "load_best_model_at_end": self.selector != "paper",
+        }
 
     def default_learning_rate(self, config: Any) -> float:
         raise NotImplementedError
@@ -80,6 +99,9 @@ class SdeArguments(RunArguments):
 
     class_weight_power: float = option(1.0, _CLASS_WEIGHT_HELP)
     selector: str = option("rl", _SELECTOR_HELP, choices=SELECTORS)
+    representation: str | None = option(
+        None, "What the classifier reads; multi_level by default.", choices=REPRESENTATIONS
+    )
     num_filters: int | None = option(None, "Convolution filters; 290 by default.")
     kernel_width: int | None = option(None, "Columns under a filter; 200 by default, and at most the encoder's width.")
 
@@ -103,9 +125,7 @@ class IpalArguments(RunArguments):
     architecture = "ipal"
     config_class = IpalConfig
 
-    word_vectors: str | None = option(
-        None, "A GloVe or word2vec text file, or a name such as glove.6B.50d, for a BiLSTM."
-    )
+    auto_bf16: bool = option(True, "Train an encoder in bf16 where the hardware has it. Scores stay float32.")
     attention: str | None = option(None, "The attention variant; ipal by default.", choices=tuple(ATTENTION_VARIANTS))
     encoding: str | None = option(
         None, "Read the arguments in one sequence (the default) or each alone.", choices=ENCODINGS
@@ -120,10 +140,8 @@ class IpalArguments(RunArguments):
         super().__post_init__()
         check_range("evidence_scale", self.evidence_scale, 0)
         check_range("initializer_range", self.initializer_range, 0)
-        if self.word_vectors and (self.encoder or self.encoding == "joint"):
-            raise InputError(
-                "--word_vectors gives a BiLSTM over each argument alone: leave out --encoder and --encoding."
-            )
+        if self.word_vectors and self.encoding == "joint":
+            raise InputError("--word_vectors gives a BiLSTM over each argument alone: leave out --encoding.")
         if self.lstm_size and not self.word_vectors:
             raise InputError("--lstm_size belongs to --word_vectors, which was not given.")
 

@@ -14,6 +14,7 @@ from transformers import HfArgumentParser, TrainingArguments
 from dataset_scripts.errors import InputError
 from dataset_scripts.options import pick
 from train_scripts.arguments import RunArguments, check_range
+from train_scripts.hardware import several_cpu_processes
 
 RECIPES = Path(__file__).parent / "recipes"
 _DEV_METRICS = ("score", "macro_f1", "accuracy", "loss")
@@ -72,11 +73,6 @@ def parse(arguments_class: type[RunArguments], argv: Sequence[str] | None) -> tu
 def _training_arguments(flags: argparse.Namespace) -> TrainingArguments:
     if not flags.output_dir:
         raise InputError("Expected --output_dir, a new folder for the run.")
-    if flags.push_to_hub:
-        raise InputError(
-            "--push_to_hub would upload the whole run folder, with the predictions on your data. "
-            "Train first, then call push_to_hub on the model and on its tokenizer."
-        )
     for name, low in _AT_LEAST.items():
         check_range(name, getattr(flags, name), low)
     check_range("seed", flags.seed, 0, 2**32 - 1)
@@ -90,6 +86,7 @@ def _training_arguments(flags: argparse.Namespace) -> TrainingArguments:
         raise InputError(f"Expected --metric_for_best_model among {', '.join(_DEV_METRICS)}; found {found!r}.")
     if "no" in (values["eval_strategy"], values["save_strategy"]):
         values["load_best_model_at_end"] = False
+    values["use_cpu"] |= several_cpu_processes()
     try:
         return TrainingArguments(**values)
     except (ValueError, ImportError) as error:

@@ -1,14 +1,16 @@
 """A corpus and a pool as the rows that a Trainer takes."""
 
 import logging
-from collections.abc import Sequence
+import random
+from array import array
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from transformers import PreTrainedTokenizerBase, TrainingArguments
 
-from dataset_scripts.corpus import Corpus
+from dataset_scripts.corpus import Example
 from dataset_scripts.pool import PoolRow
 from dataset_scripts.records import Relation
 from idrr.models import RelationModel
@@ -18,12 +20,16 @@ from train_scripts.feature_cache import FeatureCache
 
 logger = logging.getLogger("idrr")
 
+_PAIRS_AT_ONCE = 4096
+
 
 @dataclass
 class ModelInputs:
     rows: dict[str, list[dict[str, Any]]]
     """By split, and under `pool`. Training has a row for each gold label, the others one for each relation."""
     truncated: dict[str, int]
+    vectors: dict[str, torch.Tensor]
+    """For SDE, the (rows, 2, width) tensors that `rows` are views of."""
 
 
 @dataclass
@@ -38,25 +44,38 @@ class Collator:
         return batch | {"labels": torch.tensor([row["labels"] for row in rows])}
 
 
+def labelled_share(examples: Sequence[Example], fraction: float, seed: int) -> list[Example]:
+    """That share of each class, in corpus order."""
+    by_class: dict[str, list[int]] = {}
+    for index, example in enumerate(examples):
+        by_class.setdefault(example.labels[0], []).append(index)
+    generator = random.Random(seed)
+    kept = [row for rows in by_class.values() for row in generator.sample(rows, max(1, round(fraction * len(rows))))]
+    return [examples[row] for row in sorted(kept)]
+
+
+def _tokenize(tokenizer: PreTrainedTokenizerBase, relations: Sequence[Relation]) -> list[Any]:
+    """In pieces and into arrays, since a large pool's encodings and Python integers would take gigabytes."""
+    # A model sees the two arguments and nothing else: an implicit connective would give the label away.
+    pairs = [(relation.arg1, relation.arg2) for relation in relations]
+    pieces = (pairs[start : start + _PAIRS_AT_ONCE] for start in range(0, len(pairs), _PAIRS_AT_ONCE))
+    return [array("i", ids) for piece in pieces for ids in tokenize_pairs(tokenizer, piece)]
+
+
 def build_inputs(
     model: RelationModel,
     tokenizer: PreTrainedTokenizerBase,
-    corpus: Corpus,
-    scored_splits: Sequence[str],
+    splits: Mapping[str, Sequence[Example]],
     pool: Sequence[PoolRow],
     training: TrainingArguments,
 ) -> ModelInputs:
     labelled: dict[str, list[tuple[Relation, str | None]]] = {
-        "train": [(example.relation, label) for example in corpus.splits["train"] for label in example.labels],
+        "train": [(example.relation, label) for example in splits["train"] for label in example.labels],
         "pool": [(row.relation, row.label) for row in pool if not row.dropped],
     }
-    for split in scored_splits:
-        labelled[split] = [(example.relation, example.labels[0]) for example in corpus.splits[split]]
-    # A model sees the two arguments and nothing else: an implicit connective would give the label away.
-    sequences = {
-        name: tokenize_pairs(tokenizer, [(relation.arg1, relation.arg2) for relation, _ in part])
-        for name, part in labelled.items()
-    }
+    for split, examples in splits.items():
+        labelled.setdefault(split, [(example.relation, example.labels[0]) for example in examples])
+    sequences = {name: _tokenize(tokenizer, [relation for relation, _ in part]) for name, part in labelled.items()}
 
     config = model.config
     truncated = {
@@ -66,15 +85,18 @@ def build_inputs(
         counts = ", ".join(f"{count} in {name}" for name, count in truncated.items() if count)
         logger.warning("Pairs with an argument truncated to %d tokens: %s.", config.max_argument_length, counts)
 
-    everything = [ids for part in sequences.values() for ids in part]
+    vectors: dict[str, torch.Tensor] = {}
     if isinstance(model, SdeModel):
-        with training.main_process_first():
-            vectors = FeatureCache(model.to(training.device)).argument_vectors(everything, not training.disable_tqdm)
-        inputs: Any = ({"argument_vectors": pair} for pair in vectors)
-    else:
-        inputs = ({"input_ids": ids} for ids in everything)
+        everything = [ids for part in sequences.values() for ids in part]
+        progress = not training.disable_tqdm and training.process_index == 0
+        cache = FeatureCache(model.to(training.device))
+        encoded = cache.argument_vectors(everything, progress, training.distributed_state)
+        vectors = dict(zip(sequences, encoded.split([len(part) for part in sequences.values()]), strict=True))
+    field, inputs = ("argument_vectors", vectors) if vectors else ("input_ids", sequences)
     rows = {
-        name: [next(inputs) | {"labels": config.label2id[label]} for _, label in part]
+        name: [
+            {field: row, "labels": config.label2id[label]} for row, (_, label) in zip(inputs[name], part, strict=True)
+        ]
         for name, part in labelled.items()
     }
-    return ModelInputs(rows, truncated)
+    return ModelInputs(rows, truncated, vectors)

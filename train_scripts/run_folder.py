@@ -2,22 +2,31 @@
 
 import platform
 import shutil
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterator
+from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase, TrainingArguments
 
 from dataset_scripts.errors import InputError
-from dataset_scripts.pool import PoolRow
 from dataset_scripts.storage import read_json, write_json
 from idrr.runs import RESULTS_FILE
+from train_scripts.arguments import RunArguments
+from train_scripts.checkpoints import finished_checkpoints, writing
 
 # Records what an unfinished run was started with.
 _PLAN_FILE = "unfinished.json"
 _OURS = [RESULTS_FILE, _PLAN_FILE, "config.json", "README.md", "*.safetensors", "tokenizer*", "vocab*", "checkpoint-*"]
-_OURS += ["predictions_*.jsonl", "selection.jsonl"]
+_OURS += ["predictions_*.jsonl", "selection.jsonl", "selection.png", "configuration_sde.py", "modeling_sde.py"]
+_OURS += ["configuration_ipal.py", "modeling_ipal.py", "pairs.py", "attention.py", "encoding.py"]
+# A resumed run may differ from its start in these, since they change no weight.
+_FREE_ON_RESUME = ("config", "data", "cpu_threads", "keep_checkpoints", "dev_only")
+_FIXED_ON_RESUME = ["seed", "data_seed", "world_size", "per_device_train_batch_size", "gradient_accumulation_steps"]
+_FIXED_ON_RESUME += ["num_train_epochs", "max_steps", "learning_rate", "lr_scheduler_type", "warmup_steps", "optim"]
+_FIXED_ON_RESUME += ["weight_decay", "max_grad_norm", "label_smoothing_factor", "metric_for_best_model"]
 _LATEST = ("true", "last", "latest")
 _LIBRARIES = ("idrr", "torch", "transformers", "accelerate", "datasets", "tokenizers")
 
@@ -41,25 +50,42 @@ def check_output_folder(folder: Path, resume: str | None) -> None:
         raise InputError(f"Expected --resume_from_checkpoint to be last or a checkpoint folder; found {resume!r}.")
 
 
-def begin(folder: Path, plan: dict[str, Any]) -> None:
+def planned(folder: Path) -> dict[str, Any]:
+    """What the unfinished run in this folder, if any, was started with."""
+    return read_json(folder / _PLAN_FILE) if (folder / _PLAN_FILE).exists() else {}
+
+
+def begin(folder: Path, arguments: RunArguments, training: TrainingArguments, digests: dict[str, str]) -> None:
     """Claim the folder, or check that the run in it was started the same way."""
-    if (folder / _PLAN_FILE).exists():
-        before = read_json(folder / _PLAN_FILE)
-        for name in plan.keys() & before.keys():
-            if plan[name] != before[name]:
-                raise InputError(
-                    f"{folder} was started with {name} {before[name]!r}, not {plan[name]!r}. "
-                    "Resume with the same data and flags, or choose another --output_dir."
-                )
-    write_json(folder / _PLAN_FILE, plan)
+    plan = {name: value for name, value in asdict(arguments).items() if name not in _FREE_ON_RESUME}
+    plan |= {name: getattr(training, name) for name in _FIXED_ON_RESUME} | digests
+    before = planned(folder)
+    for name in plan:
+        if name in before and plan[name] != before[name]:
+            raise InputError(
+                f"{folder} was started with {name} {before[name]!r}, not {getattr(plan[name], 'value', plan[name])!r}. "
+                "Resume with the same data and flags, or choose another --output_dir."
+            )
+    with writing(folder):
+        write_json(folder / _PLAN_FILE, plan)
+    if before:
+        for left_by_a_kill in folder.glob(".*.partial"):
+            shutil.rmtree(left_by_a_kill) if left_by_a_kill.is_dir() else left_by_a_kill.unlink()
 
 
-def checkpoint_to_resume(folder: Path, resume: str | None, last_file: str) -> str | None:
-    """A checkpoint is whole if it holds `last_file`, the last that is written to it."""
+def checkpoint_to_resume(folder: Path, resume: str | None) -> str | None:
     if not resume or resume.lower() not in _LATEST:
         return resume
-    whole = [path.parent for path in folder.glob(f"checkpoint-*/{last_file}")]
-    return str(max(whole, key=lambda path: int(path.name.rpartition("-")[2]))) if whole else None
+    return next(map(str, reversed(finished_checkpoints(folder))), None)
+
+
+def save_model(folder: Path, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
+    """Each file appears whole or not at all."""
+    with tempfile.TemporaryDirectory(prefix=".", suffix=".partial", dir=folder) as scratch:
+        model.save_pretrained(scratch)
+        tokenizer.save_pretrained(scratch)
+        for path in Path(scratch).iterdir():
+            path.replace(folder / path.name)
 
 
 def finish(folder: Path, results: dict[str, Any], keep_checkpoints: bool) -> None:
@@ -76,12 +102,3 @@ def _versions() -> Iterator[tuple[str, str]]:
     for name in _LIBRARIES:
         for distribution in metadata.distributions(name=name):
             yield name, distribution.version
-
-
-def selection_rows(pool: Sequence[PoolRow], scores: torch.Tensor) -> Iterator[dict[str, Any]]:
-    """`scores` has one entry for each row that was not dropped."""
-    remaining = iter(scores.tolist())
-    for row in pool:
-        score = 0.0 if row.dropped else next(remaining)
-        entry = {"id": row.relation.id, "label": row.label, "selected": score > 0.5, "score": score}
-        yield entry | ({"reason": row.dropped} if row.dropped else {})

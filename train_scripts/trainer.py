@@ -1,15 +1,14 @@
 """A Trainer for imbalanced classes, whose training rows can change between epochs."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import Trainer
-from transformers.trainer_utils import get_last_checkpoint
 
 from dataset_scripts.errors import InputError
+from train_scripts.checkpoints import CheckpointingTrainer
 from train_scripts.sampling import SelectionSampler
 
 Rows = Sequence[Mapping[str, Any]]
@@ -40,24 +39,32 @@ def row_weights(labels: Tensor, power: float) -> Tensor:
     return weights / weights.mean()
 
 
-class RelationTrainer(Trainer):
+class RelationTrainer(CheckpointingTrainer):
     """
     Args:
         train_dataset: The labelled rows: mappings of model inputs, with an integer under `labels`.
         pool_dataset: Extra rows of the same form. None is trained on until `select` picks it.
         class_weight_power: 0 weighs all rows alike, and 1 all classes alike.
+        train_in_bf16: Autocast the training steps alone, unlike `bf16=True`, so that every score stays float32.
 
     Other arguments are `Trainer`'s. The model's output needs `logits`, and for a selector `pooled_output`.
     """
 
     def __init__(
-        self, *args: Any, train_dataset: Rows, pool_dataset: Rows = (), class_weight_power: float = 0.75, **kwargs: Any
+        self,
+        *args: Any,
+        train_dataset: Rows,
+        pool_dataset: Rows = (),
+        class_weight_power: float = 0.75,
+        train_in_bf16: bool = False,
+        **kwargs: Any,
     ) -> None:
         self.labelled_dataset, self.pool_dataset = list(train_dataset), list(pool_dataset)
         rows = self.labelled_dataset + self.pool_dataset
         super().__init__(*args, train_dataset=rows, **kwargs)
         self.model_accepts_loss_kwargs = False  # Our loss is a mean, which the Trainer must divide when it accumulates.
-        self.class_weight_power = class_weight_power
+        self.class_weight_power, self.train_in_bf16 = class_weight_power, train_in_bf16
+        self._last_loss = torch.zeros((), device=self.args.device)
         self._labels = labels_of(rows)
         self.sampler = SelectionSampler(
             len(self.labelled_dataset),
@@ -68,24 +75,39 @@ class RelationTrainer(Trainer):
         )
         self.select(self.sampler.selected)
 
-    def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> Any:
-        checkpoint = (
-            get_last_checkpoint(self.args.output_dir) if resume_from_checkpoint is True else resume_from_checkpoint
-        )
-        # The Trainer does not tell its callbacks where it resumes from.
-        self.resumed_from = Path(checkpoint or self.args.output_dir)
-        return super().train(resume_from_checkpoint, **kwargs)
-
     def select(self, selected: Tensor) -> None:
         """From the next epoch, train on the labelled rows and the pool's rows where `selected` is true."""
         if selected.shape != (len(self.pool_dataset),):
             raise ValueError(
                 f"Expected a flag for each of {len(self.pool_dataset)} pool rows, found {tuple(selected.shape)}."
             )
-        self.sampler.selected = selected.bool().cpu()
+        self.sampler.select(selected.bool().cpu())
         active = self._labels[self.sampler.active_rows()]
         self._class_weights = torch.ones(int(self._labels.max()) + 1)
         self._class_weights[active] = row_weights(active, self.class_weight_power)
+
+    def get_train_dataloader(self) -> Any:
+        loader, batches = super().get_train_dataloader(), self.args.gradient_accumulation_steps
+        self.sampler.batch_size = self._train_batch_size
+        self.sampler.set_steps(
+            max(1, -(-len(loader) // batches)), self._train_batch_size * batches * self.args.world_size
+        )
+        return loader
+
+    def training_step(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Tensor:
+        """Skips the sampler's filler. A step without gradients changes no weight, but moves the schedule on."""
+        # A run that was killed after its last save resumes with no step left.
+        rows = self.sampler.rows_in_step(self.state.global_step) * (self.state.global_step < self.state.max_steps)
+        # These cannot step without gradients, so they train on the filler, which repeats the rows in use.
+        must_step = self.accelerator.scaler is not None or self.is_deepspeed_enabled or self.is_fsdp_enabled
+        if not rows and not must_step:
+            return self._last_loss  # Keeps the logged mean right.
+        if 0 < rows < len(inputs["labels"]) and self.sampler.rows_per_step == self.sampler.batch_size:
+            inputs = {
+                name: value[:rows] if torch.is_tensor(value) and value.ndim else value for name, value in inputs.items()
+            }
+        self._last_loss = super().training_step(model, inputs, *args, **kwargs)
+        return self._last_loss
 
     def _get_train_sampler(self, train_dataset: Any = None) -> SelectionSampler:
         return self.sampler
@@ -107,22 +129,34 @@ class RelationTrainer(Trainer):
         self, model: torch.nn.Module, inputs: dict[str, Any], return_outputs: bool = False, **kwargs: Any
     ) -> Any:
         labels = inputs["labels"]
-        outputs = model(**{name: value for name, value in inputs.items() if name != "labels"})
+        in_bf16 = self.train_in_bf16 and model.training
+        with torch.autocast(labels.device.type, torch.bfloat16) if in_bf16 else nullcontext():
+            outputs = model(**{name: value for name, value in inputs.items() if name != "labels"})
         losses = torch.nn.functional.cross_entropy(
             outputs["logits"].float(), labels, reduction="none", label_smoothing=self.args.label_smoothing_factor
         )
         loss = (losses * self._class_weights.to(labels.device)[labels] if model.training else losses).mean()
         return (loss, {"logits": outputs["logits"]}) if return_outputs else loss
 
-    @torch.no_grad()
     def collect(self, rows: Rows, output: str) -> Tensor:
         """One field of the model's output for each row, in order, on every process."""
+        return self.collect_several(rows, (output,))[0]
+
+    @torch.no_grad()
+    def collect_several(self, rows: Rows, fields: Sequence[str]) -> list[Tensor]:
         order = shortest_first(rows)
         was_training = self.model.training
         self.model.eval()
-        pieces = []
+        collected: list[Tensor] = []
+        done = 0
         for batch in self.get_test_dataloader([rows[index] for index in order]):
-            inputs = {name: value for name, value in self._prepare_inputs(batch).items() if name != "labels"}
-            pieces.append(self.accelerator.gather_for_metrics(self.model(**inputs)[output].float()).cpu())
+            output = self.model(
+                **{name: value for name, value in self._prepare_inputs(batch).items() if name != "labels"}
+            )
+            pieces = self.accelerator.gather_for_metrics([output[field].float() for field in fields])
+            collected = collected or [torch.empty(len(rows), *piece.shape[1:]) for piece in pieces]
+            for whole, piece in zip(collected, pieces, strict=True):
+                whole[order[done : done + len(piece)]] = require_finite(piece.cpu())
+            done += len(pieces[0])
         self.model.train(was_training)
-        return require_finite(torch.cat(pieces))[torch.tensor(order).argsort()]
+        return collected

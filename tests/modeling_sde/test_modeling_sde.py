@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 import torch
 from transformers import AutoModel
 
 from idrr import create_model
 from idrr.models import load_model
+from idrr.word_vector_model import create_word_vector_model
 from modeling_sde.modeling_sde import InteractionConvolution
 from tests.tiny import PAIRS, SHAPES, encode
 
@@ -45,3 +48,17 @@ def test_encoder_stays_frozen_after_loading(sde_run):
     assert not model.encoder.training
     assert all(parameter.grad is None for parameter in model.encoder.parameters())
     assert all(parameter.grad.abs().sum() > 0 for parameter in model.head.parameters())
+
+
+def test_word_vectors_are_averaged_and_an_unknown_word_adds_nothing(word_vectors, tmp_path):
+    model, tokenizer = create_word_vector_model(word_vectors, [], architecture="sde", representation="pair")
+    model.save_pretrained(tmp_path)
+    table = {
+        line.split()[0]: torch.tensor([*map(float, line.split()[1:])])
+        for line in Path(word_vectors).read_text().splitlines()
+    }
+    pairs = [("mill zzz river", "barge"), ("the the the the the", "zzz")]
+    expected = [[(table["mill"] + table["river"]) / 3, table["barge"]], [table["the"], torch.zeros(6)]]
+    for each in (model, AutoModel.from_pretrained(tmp_path)):
+        pooled = each(**encode(tokenizer, pairs)).pooled_output
+        torch.testing.assert_close(pooled, torch.stack([torch.cat(pair) for pair in expected]).tanh())

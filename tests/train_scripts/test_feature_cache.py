@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import torch
 
@@ -34,3 +36,14 @@ def test_a_damaged_file_is_encoded_again(encoders, tmp_path):
     (path,) = tmp_path.rglob("*.safetensors")
     path.write_bytes(path.read_bytes()[:-9])
     assert cached(encoders["bert"], tmp_path) == 8
+
+
+def test_runs_that_encode_at_once_agree_on_the_older_vectors(encoders, tmp_path):
+    model, tokenizer = create_model("sde", encoders["bert"])
+    sequences = tokenize_pairs(tokenizer, PAIRS)
+    caches = [FeatureCache(model, tmp_path) for _ in range(4)]
+    with ThreadPoolExecutor(4) as threads:
+        first, *others = threads.map(lambda cache: cache.argument_vectors(sequences, progress=False), caches)
+    assert all(torch.equal(first, other) for other in others)
+    caches[0].store(caches[0].texts_of(sequences[0]), torch.zeros(2, 16))
+    assert torch.equal(FeatureCache(model, tmp_path).argument_vectors(sequences), first)

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import psutil
@@ -13,6 +14,7 @@ import torch
 from safetensors.torch import load_file
 from transformers import AutoConfig
 
+from dataset_scripts.corpus import read_corpus
 from dataset_scripts.errors import InputError
 from idrr import Predictor
 from tests.made_up_corpus import IMPLICIT_CONNECTIVES, WRITERS, make_corpus
@@ -21,6 +23,7 @@ from train_scripts import RelationTrainer, model_inputs
 from train_scripts.arguments import IpalArguments, SdeArguments
 from train_scripts.command_line import RECIPES, parse
 from train_scripts.console import EpochProgress
+from train_scripts.model_inputs import labelled_share
 
 SCRIPTS = Path(model_inputs.__file__).parent
 
@@ -42,7 +45,7 @@ def contents(folder):
 def test_a_run_learns_and_holds_what_its_model_predicts(request, name, data):
     run = request.getfixturevalue(name)
     assert results_of(run)["scores"]["test"]["macro_f1"] > 0.6
-    assert {path.suffix for path in run.iterdir()} == {".json", ".jsonl", ".safetensors", ".md"}
+    assert {path.suffix for path in run.iterdir()} - {".png"} == {".json", ".jsonl", ".safetensors", ".md", ".py"}
     rows, saved = read_rows(data / "test.jsonl"), read_rows(run / "predictions_test.jsonl")
     predictions = Predictor.from_pretrained(run).predict((row["arg1"], row["arg2"]) for row in rows)
     for row, entry, prediction in zip(rows, saved, predictions, strict=True):
@@ -207,7 +210,7 @@ def test_a_finished_run_or_a_strangers_model_is_never_overwritten(train, sde_run
         ("--metric_for_best_model bleu", "found 'bleu'"),
         ("--protocol whole", "expected a train split"),
         ("--epochs 3", "unrecognized arguments: --epochs"),
-        ("--push_to_hub", "would upload the whole run folder"),
+        ("--train_fraction 10", "--train_fraction from"),
         ("--resume_from_checkpoint nowhere", "last or a checkpoint folder"),
     ],
 )
@@ -257,3 +260,34 @@ def test_an_encoder_that_cannot_be_fetched_gets_one_message(loopback_hub, tmp_pa
     assert done.stderr.splitlines()[-1].startswith("error: Cannot load 'org/none' as a BERT-like encoder")
     assert "Traceback" not in done.stderr
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("architecture", "selector"), [("sde", "confidence"), ("ipal", "paper")])
+def test_a_run_reports_its_selection(train, architecture, selector, tmp_path):
+    rows = [row | {"connective": ("so", "$\\bad$")[n % 2]} for n, row in enumerate(make_rows(80, seed=9, flipped=0.4))]
+    run = train(
+        architecture, tmp_path / "run", "--pool", write_rows(tmp_path / "pool.jsonl", rows), "--selector", selector
+    )
+    results, selection = results_of(run), read_rows(run / "selection.jsonl")
+    kept = [row for row in selection if row["selected"]]
+    assert len(results["selection"]) == 2 and kept
+    last = results["selection"][-1]
+    assert last["selector_share"] == pytest.approx(len(kept) / 80)
+    assert last["selector_balance_Expansion"] == pytest.approx(
+        sum(row["label"] == "Expansion" for row in kept) / len(kept)
+    )
+    assert results["selection_by_connective"]["so"] == {
+        "rows": 40,
+        "keep_rate": sum(row["connective"] == "so" for row in kept) / 40,
+    }
+    assert (run / "selection.png").read_bytes().startswith(b"\x89PNG")
+    # Dev rewards the paper's selector without a guard, so it must not choose the epoch as well.
+    assert results["training_arguments"]["load_best_model_at_end"] == (selector != "paper")
+
+
+def test_a_share_of_the_labelled_pairs_keeps_each_class(data):
+    examples = read_corpus(data).splits["train"]
+    shares = [labelled_share(examples, 0.25, seed) for seed in (1, 1, 2)]
+    assert shares[0] == shares[1] != shares[2] and labelled_share(examples, 1, 1) == examples
+    counts = Counter(example.labels for example in examples)
+    assert Counter(example.labels for example in shares[0]) == {label: round(n / 4) for label, n in counts.items()}

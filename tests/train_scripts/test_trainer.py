@@ -1,6 +1,6 @@
 """The Trainer and callback, on a model of a user's own."""
 
-from collections import Counter
+from itertools import pairwise
 
 import pytest
 import torch
@@ -9,7 +9,14 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 from transformers import TrainerCallback, TrainingArguments
 
-from train_scripts import AllSelector, ConfidenceSelector, RelationTrainer, RlSelector, SelectionCallback
+from train_scripts import (
+    AllSelector,
+    ConfidenceSelector,
+    RandomSelector,
+    RelationTrainer,
+    RlSelector,
+    SelectionCallback,
+)
 from train_scripts.sampling import SelectionSampler
 
 
@@ -85,6 +92,41 @@ def test_the_policy_learns_from_the_reward_alone(tmp_path):
     assert roc_auc_score(clean, callback.scores) < 0.3
 
 
+def test_choosing_nothing_trains_as_if_there_were_no_pool(tmp_path):
+    weights = []
+    for pool in ([], make_rows(300, start=100)[0]):
+        trainer = make_trainer(tmp_path, make_rows(70, start=0)[0], pool, lr_scheduler_type="constant")
+        trainer.model.linear = torch.nn.Sequential(torch.nn.Dropout(), trainer.model.linear)
+        if pool:
+            trainer.add_callback(SelectionCallback(trainer, RlSelector(guard=1000)))
+        trainer.train()
+        weights.append(trainer.model.linear[1].weight)
+    assert torch.equal(*weights)
+
+
+def test_random_keeps_as_many_rows_as_rl_but_no_cleaner_ones(tmp_path):
+    pool, clean = make_rows(500, start=100, flipped=0.4)
+    callbacks = []
+    for selector in (RlSelector(), RandomSelector()):
+        trainer = make_trainer(tmp_path, make_rows(40, start=0)[0], pool)
+        trainer.add_callback(callback := SelectionCallback(trainer, selector))
+        trainer.train()
+        callbacks.append(callback)
+    rl, random = ([entry["selector_share"] for entry in callback.history] for callback in callbacks)
+    assert rl == random and rl[-1] > 0
+    assert roc_auc_score(clean, callbacks[1].scores) == pytest.approx(0.5, abs=0.08)
+    smaller, larger = sorted(trainer.model.epochs[-2:], key=len)
+    assert smaller <= larger
+
+
+def test_bf16_is_for_the_training_steps_alone(tmp_path):
+    trainer = make_trainer(tmp_path, make_rows(8, start=0)[0], num_train_epochs=1, eval_strategy="epoch")
+    trainer.train_in_bf16, seen = True, set()
+    trainer.model.linear.register_forward_hook(lambda layer, _, output: seen.add((layer.training, output.dtype)))
+    trainer.train()
+    assert seen == {(True, torch.bfloat16), (False, torch.float32)}
+
+
 def test_all_selects_all(tmp_path):
     trainer = make_trainer(tmp_path, make_rows(5, start=0)[0], make_rows(1, start=100)[0], num_train_epochs=2)
     trainer.add_callback(SelectionCallback(trainer, AllSelector()))
@@ -119,11 +161,13 @@ def test_accumulated_batches_equal_one_large_batch(tmp_path):
 
 
 @given(labelled=st.integers(1, 40), selected=st.lists(st.booleans(), max_size=40), batch_size=st.integers(1, 9))
-def test_the_sampler_spreads_a_fixed_length_evenly_over_the_active_rows(labelled, selected, batch_size):
+def test_the_sampler_spreads_one_pass_evenly_over_a_fixed_length(labelled, selected, batch_size):
     size = labelled + len(selected)
     sampler = SelectionSampler(labelled, len(selected), batch_size, seed=0, lengths=[n % 7 for n in range(size)])
-    sampler.selected = torch.tensor(selected, dtype=torch.bool)
-    counts = Counter(sampler)
-    assert counts.total() == len(sampler) == size
-    assert set(counts) == {*range(labelled), *(labelled + n for n, keep in enumerate(selected) if keep)}
-    assert max(counts.values()) - min(counts.values()) <= 1
+    sampler.select(torch.tensor(selected, dtype=torch.bool))
+    order, active = list(sampler), [*range(labelled), *(labelled + n for n, keep in enumerate(selected) if keep)]
+    assert len(order) == len(sampler) == size and set(order) == set(active)
+    steps = [step for step in range(sampler.steps) if sampler.rows_in_step(step)]
+    assert sorted(row for step in steps for row in order[step * batch_size :][: sampler.rows_in_step(step)]) == active
+    gaps = [after - before for before, after in pairwise([*steps, sampler.steps])]
+    assert max(gaps) - min(gaps) <= 1

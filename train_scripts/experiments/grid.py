@@ -1,6 +1,7 @@
 """Training the runs of an experiment one after another, and keeping a small record of each."""
 
 import logging
+import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -11,13 +12,14 @@ from typing import Any
 from dataset_scripts.corpus import Corpus, build_corpus
 from dataset_scripts.errors import InputError
 from dataset_scripts.options import CorpusOptions, pick
+from dataset_scripts.pool import read_pool
 from dataset_scripts.predictions import read_predictions
 from dataset_scripts.sources import read_source
 from dataset_scripts.storage import read_json, write_json
 from idrr.runs import predictions_file, read_results
-from train_scripts.arguments import IpalArguments
+from train_scripts.arguments import RunArguments
 from train_scripts.command_line import parse
-from train_scripts.run import train
+from train_scripts.run import pool_digest, train
 
 logger = logging.getLogger("idrr")
 
@@ -25,12 +27,15 @@ logger = logging.getLogger("idrr")
 @dataclass(frozen=True)
 class Cell:
     task: str
-    attention: str
+    variant: str
     seed: int
+    flags: tuple[str, ...] = ()
+    """What makes the variant."""
+    pool: str | None = None
 
     @property
     def name(self) -> str:
-        return f"{self.task}-{self.attention}-{self.seed}"
+        return f"{self.task}-{self.variant}-{self.seed}"
 
 
 class Grid:
@@ -40,12 +45,14 @@ class Grid:
     all that the tables need, so an experiment can go on elsewhere from its records alone.
     """
 
-    def __init__(self, folder: Path, training_flags: Sequence[str]) -> None:
-        self.folder, self.flags = folder, list(training_flags)
-        self.arguments, _ = parse(IpalArguments, [*self.flags, "--output_dir", str(folder)])
+    def __init__(self, arguments_class: type[RunArguments], folder: Path, flags: Sequence[str], task: str) -> None:
+        self.folder, self.flags = folder, list(flags)
+        self.arguments, _ = parse(arguments_class, [*self.flags, "--output_dir", str(folder)])
         self._options = pick(CorpusOptions, asdict(self.arguments))
         self._source = read_source(self.arguments.data, self._options)
         self._corpora: dict[str, Corpus] = {}
+        self._pool_digests: dict[tuple[str, str], str] = {}
+        self.splits = ["dev"] if self.arguments.dev_only or "test" not in self.corpus(task).splits else ["dev", "test"]
 
     def corpus(self, task: str) -> Corpus:
         if task not in self._corpora:
@@ -55,13 +62,28 @@ class Grid:
     def run_folder(self, cell: Cell) -> Path:
         return self.folder / "runs" / cell.name
 
+    def discard_run(self, cell: Cell) -> None:
+        shutil.rmtree(self.run_folder(cell))
+
+    def require_pool(self, pool: str, task: str) -> None:
+        """Read a pool now, so that a bad one costs no training, and so that records are checked against it."""
+        rows = read_pool(pool, self.corpus(task))
+        if all(row.dropped for row in rows):
+            raise InputError(
+                f"Expected pairs to select from in the pool {pool}, found none. Give another with --pools."
+            )
+        self._pool_digests[pool, task] = pool_digest(rows)
+
     def _identity(self, cell: Cell) -> dict[str, Any]:
         # A file is known by its name alone, so that records hold no local path.
-        parts = [part for flag in self.flags for part in flag.split("=", 1)]
+        vectors = [flag for flag in cell.flags if flag.startswith("--word_vectors")]
+        parts = [part for flag in self.flags + vectors for part in flag.split("=", 1)]
         flags = [Path(part).name if Path(part).exists() else part for part in parts]
         if "--data" in flags:
             del flags[flags.index("--data") : flags.index("--data") + 2]
-        return {"flags": flags, "data_digest": self.corpus(cell.task).digest}
+        identity = {"flags": flags, "data_digest": self.corpus(cell.task).digest}
+        digest = self._pool_digests.get((cell.pool or "", cell.task))
+        return identity | ({"pool_digest": digest} if digest else {})
 
     def record(self, cell: Cell) -> dict[str, Any] | None:
         """The cell's record, provided that it belongs to this experiment."""
@@ -70,7 +92,7 @@ class Grid:
             return None
         record = read_json(path)
         for name, value in self._identity(cell).items():
-            if record[name] != value:
+            if record.get(name, value) != value:
                 raise InputError(
                     f"{path} was made with {name} {record[name]}, not {value}. "
                     "Give the same data and flags, or choose another --output_dir."
@@ -91,9 +113,10 @@ class Grid:
             return
         if not read_results(folder):
             logger.info("Training %s.", cell.name)
-            flags = [f"--{name}={value}" for name, value in asdict(cell).items()]
+            flags = [*self.flags, *cell.flags, f"--task={cell.task}", f"--seed={cell.seed}", f"--output_dir={folder}"]
+            flags += [f"--pool={cell.pool}"] if cell.pool else []
             with redirect_stdout(sys.stderr):
-                train(IpalArguments, [*self.flags, *flags, f"--output_dir={folder}", "--resume_from_checkpoint=last"])
+                train(type(self.arguments), [*flags, "--resume_from_checkpoint=last"])
         self._write_record(cell)
 
     def _write_record(self, cell: Cell) -> None:
@@ -107,4 +130,6 @@ class Grid:
             for split in results["scores"]
         }
         kept = {name: results[name] for name in ("best_epoch", "seconds", "versions")}
+        if results["selection"]:
+            kept["share_selected"] = results["selection"][-1]["selector_share"]
         write_json(self._record_path(cell), {**self._identity(cell), **kept, "labels": labels, "predicted": predicted})

@@ -1,15 +1,12 @@
 """Tables 2 and 3 of the IPAL paper: the attention variants, and whether their differences are significant."""
 
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
-
-from dataset_scripts.tasks import ONE_VS_REST, is_pdtb2
-from idrr.scoring import score
-from idrr.significance import choose_metric, compare, holm, mean_and_spread
+from dataset_scripts.tasks import ONE_VS_REST
+from idrr.significance import holm
 from train_scripts.experiments.grid import Cell, Grid
 from train_scripts.experiments.markdown import markdown_table
+from train_scripts.experiments.scores import difference, heading, is_papers_setting, score_text
 
 PROPOSED = ("ipal", "ipal_multihead")
 # Test F1 on PDTB-2 under the Ji split, in the order of ONE_VS_REST: Ruan et al. (2020), Tables 2 and 4.
@@ -32,77 +29,47 @@ _PAPER = {
 }
 
 
+def variant_cell(task: str, variant: str, seed: int) -> Cell:
+    return Cell(task, variant, seed, (f"--attention={variant}",))
+
+
 def ablation_report(grid: Grid, tasks: Sequence[str], variants: Sequence[str], seeds: Sequence[int]) -> str:
-    corpus = grid.corpus(tasks[0])
-    splits = ["dev"] if grid.arguments.dev_only or "test" not in corpus.splits else ["dev", "test"]
-    runs = {
-        (split, task, variant): [run for seed in seeds if (run := grid.predicted(Cell(task, variant, seed), split))]
-        for split in splits
-        for task in tasks
-        for variant in variants
-    }
-    parts = [
-        f"F1 of the class for one-vs-rest tasks, otherwise macro-F1. Protocol {corpus.protocol_name}, convention "
-        f"{grid.arguments.multi_sense}; mean ± standard deviation over {len(seeds)} seed(s)."
-    ]
-    for split in splits:
-        rows = [
-            [variant, *(_cell(grid, split, task, variant, runs[split, task, variant], len(seeds)) for task in tasks)]
-            for variant in variants
-        ]
+    cells = {(task, name): [variant_cell(task, name, seed) for seed in seeds] for task in tasks for name in variants}
+    parts = [heading(grid, tasks[0], seeds)]
+    for split in grid.splits:
+        rows = [[name, *(_score(grid, split, cells[task, name]) for task in tasks)] for name in variants]
         parts += [f"## Scores on {split}", markdown_table(["attention", *tasks], rows)]
 
     pairs = [(a, b) for a in variants if a in PROPOSED for b in variants if b not in PROPOSED]
     tested = {
-        (a, b, task): _test(grid, splits[-1], task, runs[splits[-1], task, a], runs[splits[-1], task, b])
+        (a, b, task): outcome
         for a, b in pairs
         for task in tasks
-        if runs[splits[-1], task, a] and runs[splits[-1], task, b]
+        if (outcome := difference(grid, grid.splits[-1], cells[task, a], cells[task, b]))
     }
     if tested:
-        corrected = holm([p for _, p in tested.values()])
+        corrected = holm([outcome.p_randomisation for outcome in tested.values()])
         text = {
-            key: f"{100 * difference:+.1f} (p {p:.3f}, {after:.2f})"
-            for (key, (difference, p)), after in zip(tested.items(), corrected, strict=True)
+            key: f"{100 * outcome.difference:+.1f} (p {outcome.p_randomisation:.3f}, {after:.2f})"
+            for (key, outcome), after in zip(tested.items(), corrected, strict=True)
         }
         rows = [[f"{a} − {b}", *(text.get((a, b, task), "") for task in tasks)] for a, b in pairs]
         parts += [
-            f"## Differences on {splits[-1]}",
+            f"## Differences on {grid.splits[-1]}",
             "In brackets, the two-sided p-value by approximate randomisation, and the same after Holm's correction "
-            f"for all {len(tested)}. Significant at 0.05 after correction: {int(np.less(corrected, 0.05).sum())}.",
+            f"for all {len(tested)}. Significant at 0.05 after correction: {sum(p < 0.05 for p in corrected)}.",
             markdown_table(["comparison", *tasks], rows),
         ]
     return "\n\n".join(parts) + "\n"
 
 
-def _cell(grid: Grid, split: str, task: str, variant: str, runs: list[list[str]], planned: int) -> str:
-    if not runs:
-        return "not run"
-    corpus = grid.corpus(task)
-    gold = [example.labels for example in corpus.splits[split]]
-    settings: dict[str, Any] = {"multi_sense": grid.arguments.multi_sense, "positive": corpus.task.positive}
-    reports = [score(gold, run, corpus.task.labels, resamples=0, **settings) for run in runs]
-    text = mean_and_spread([report.get("f1", report["macro_f1"]) for report in reports])
-    if len(runs) < planned:
-        text += f" ({len(runs)} of {planned} seeds)"
-    source = corpus.source
+def _score(grid: Grid, split: str, cells: Sequence[Cell]) -> str:
+    text, task = score_text(grid, split, cells), cells[0].task
+    encoder = "GloVe" if grid.arguments.word_vectors else "BERT"
     if (
-        split == "test"
-        and task in ONE_VS_REST
-        and corpus.protocol == "ji"
-        and is_pdtb2(source.relations, source.format)
+        task in ONE_VS_REST
+        and is_papers_setting(grid, task, split)
+        and (figures := _PAPER[encoder].get(cells[0].variant))
     ):
-        encoder = "GloVe" if getattr(grid.arguments, "word_vectors", None) else "BERT"
-        if figures := _PAPER[encoder].get(variant):
-            text += f" (paper, {encoder}: {figures[ONE_VS_REST.index(task)]:.2f})"
+        text += f" (paper, {encoder}: {figures[ONE_VS_REST.index(task)]:.2f})"
     return text
-
-
-def _test(grid: Grid, split: str, task: str, a: list[list[str]], b: list[list[str]]) -> tuple[float, float]:
-    corpus = grid.corpus(task)
-    labels, positive = corpus.task.labels, corpus.task.positive
-    metric = choose_metric("f1" if positive else "macro_f1", labels, positive)
-    outcome = compare(
-        [example.labels for example in corpus.splits[split]], a, b, labels, metric, grid.arguments.multi_sense
-    )
-    return outcome.difference, outcome.p_randomisation

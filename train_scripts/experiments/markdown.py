@@ -1,6 +1,12 @@
 """Tables for a report."""
 
+import re
 from collections.abc import Sequence
+
+
+def plain_name(name: str) -> str:
+    """A user's name for something, safe as Markdown and as a file name."""
+    return re.sub(r"[^\w.-]+", "-", name).strip("_")
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

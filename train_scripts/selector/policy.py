@@ -1,9 +1,13 @@
 """The reinforcement-learning selector."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
 from train_scripts.selector.reward import RidgeProbe
+
+_FIRST_EPISODE_FACTOR = 4
 
 
 def row_states(probe: RidgeProbe) -> Tensor:
@@ -11,13 +15,19 @@ def row_states(probe: RidgeProbe) -> Tensor:
 
     The paper's state is the whole multi-level vector, far too wide to learn from one reward a rollout.
     """
-    labels = probe.pool.labels.unsqueeze(1)
+    labels = probe.pool.labels
+    # Dividing by the label's share keeps a rare label from looking wrong for being rare.
+    shares = labels.bincount()[labels] / len(labels)
     columns = []
-    for probabilities in (probe.clean_probabilities(), probe.cross_fitted_probabilities()):
-        # Dividing by the class's mean probability keeps a rare label from looking wrong for being rare.
-        belief = (probabilities / probabilities.mean(0).clamp(min=1e-8)).gather(1, labels).clamp(min=1e-8).log()
+    for probabilities in (probe.clean_probabilities(class_weighted=False), probe.cross_fitted_probabilities()):
+        belief = (probabilities.gather(1, labels.unsqueeze(1)).squeeze(1) / shares).clamp(min=1e-8).log()
         columns.append((belief - belief.mean()) / belief.std(correction=0).clamp(min=1e-6))
-    return torch.cat([*columns, torch.ones(len(labels), 1)], dim=1)
+    return torch.stack([*columns, torch.ones(len(labels))], dim=1)
+
+
+def dev_halves(labels: Tensor) -> Tensor:
+    """0 or 1 for each row, alternating within each class."""
+    return labels.argsort(stable=True).argsort() % 2
 
 
 class RlSelector(torch.nn.Module):
@@ -25,26 +35,59 @@ class RlSelector(torch.nn.Module):
 
     A rollout perturbs θ by +ε and by −ε, and samples both selections from the same random draws. The difference
     of their rewards is then due to ε, rather than to which rows happened to be drawn.
+
+    θ is the mean of two policies, each rewarded by one half of dev and checked on the other. Unless their gain over
+    selecting nothing exceeds `guard` standard errors there, nothing is selected. `None` turns that guard off.
     """
 
     weights: Tensor
+    updates_done: Tensor
 
-    def __init__(self, updates: int = 6, rollouts: int = 6, learning_rate: float = 0.4, noise: float = 0.5) -> None:
+    def __init__(
+        self,
+        updates: int = 3,
+        rollouts: int = 3,
+        learning_rate: float = 0.8,
+        noise: float = 0.5,
+        guard: float | None = 1.0,
+    ) -> None:
         super().__init__()
         self.updates, self.rollouts, self.learning_rate, self.noise = updates, rollouts, learning_rate, noise
-        self.register_buffer("weights", torch.zeros(3))
+        self.guard = guard
+        self.report: dict[str, float] = {}
+        self.register_buffer("weights", torch.zeros(2, 3))
+        self.register_buffer("updates_done", torch.tensor(0))
 
     def forward(self, probe: RidgeProbe) -> Tensor:
-        """Run one episode, and give each row's probability of being kept."""
-        states = row_states(probe)
-        for _ in range(self.updates):
-            directions = torch.randn(self.rollouts, len(self.weights))
-            advantages = torch.tensor([self._advantage(probe, states, self.noise * step) for step in directions])
-            advantages /= advantages.square().mean().sqrt().clamp(min=1e-12)
-            self.weights += self.learning_rate * advantages @ directions / self.rollouts
-        return (states @ self.weights).sigmoid()
+        """Run one episode, and give each row's probability of being kept: halved, where the guard says no."""
+        states, halves = row_states(probe), dev_halves(probe.dev.labels)
+        for _ in range(self.updates * (1 if self.updates_done else _FIRST_EPISODE_FACTOR)):
+            rate = self.learning_rate / (1 + self.updates_done / 4).sqrt()
+            for half, weights in enumerate(self.weights):
+                weights += rate * self._gradient(probe, states, weights, halves == half)
+            self.updates_done += 1
 
-    def _advantage(self, probe: RidgeProbe, states: Tensor, step: Tensor) -> float:
-        draws = torch.rand(len(states))
-        ahead, behind = (probe.reward(draws < (states @ (self.weights + s)).sigmoid()) for s in (step, -step))
-        return ahead - behind
+        first, second = (probe.dev_rewards(states @ weights > 0) for weights in self.weights)
+        gains = torch.where(halves == 0, second, first) - probe.dev_rewards(torch.zeros(len(states), dtype=torch.bool))
+        gain, error = float(gains.mean()), float(gains.std(correction=0)) / len(gains) ** 0.5
+        passed = self.guard is None or gain > self.guard * error
+        self.report = {"held_out_gain": gain, "held_out_error": error, "guard_passed": float(passed)}
+        return (states @ self.weights.mean(0)).sigmoid() / (1 if passed else 2)
+
+    def _gradient(self, probe: RidgeProbe, states: Tensor, weights: Tensor, dev_rows: Tensor) -> Tensor:
+        directions = torch.randn(self.rollouts, len(weights))
+        advantages = torch.zeros(self.rollouts)
+        for rollout, step in enumerate(self.noise * directions):
+            draws = torch.rand(len(states))
+            ahead, behind = (
+                probe.dev_rewards(draws < (states @ (weights + change)).sigmoid(), estimate=True)
+                for change in (step, -step)
+            )
+            advantages[rollout] = (ahead - behind)[dev_rows].sum()
+        return advantages / advantages.square().mean().sqrt().clamp(min=1e-12) @ directions / self.rollouts
+
+    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *args: Any, **kwargs: Any) -> None:
+        # A checkpoint may hold a single policy, without a count of its updates.
+        state[f"{prefix}weights"] = state[f"{prefix}weights"].expand_as(self.weights)
+        state.setdefault(f"{prefix}updates_done", torch.tensor(0))
+        super()._load_from_state_dict(state, prefix, *args, **kwargs)
