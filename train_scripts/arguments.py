@@ -51,6 +51,9 @@ class RunArguments(CorpusOptions):
     )
     selector: str = option("none", _SELECTOR_HELP, choices=SELECTORS)
     selector_guard: float = option(1.0, "rl selects nothing unless its gain exceeds this many standard errors.")
+    selector_gap: bool | None = option(
+        None, "rl reads the encoder's state at a mask between the arguments. By default, for masked language models."
+    )
     pool_batches: int = option(20, "The batches that the paper selector cuts the pool into.")
     class_weight_power: float = option(0.75, _CLASS_WEIGHT_HELP)
     multi_sense: str = option("any", "Which gold senses count when scoring.", choices=tuple(CONVENTIONS))

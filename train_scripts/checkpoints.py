@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError
 from transformers import Trainer
 
@@ -107,6 +108,12 @@ class CheckpointingTrainer(Trainer):
         if self.resumed_from:
             require_whole(self.resumed_from)
         return super().train(str(self.resumed_from) if self.resumed_from else None, *args, **kwargs)
+
+    def evaluate(self, *args: Any, **kwargs: Any) -> Any:
+        # A data loader draws a random number. An epoch's evaluation can follow a step's checkpoint, and a run that
+        # resumed from there would miss that draw.
+        with torch.random.fork_rng(devices=[], enabled=self.args.save_strategy == "steps"):
+            return super().evaluate(*args, **kwargs)
 
     def _init_training_state(self, *args: Any, **kwargs: Any) -> Any:
         progress = super()._init_training_state(*args, **kwargs)

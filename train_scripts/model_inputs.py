@@ -17,6 +17,8 @@ from idrr.models import RelationModel
 from idrr.tokenization import count_truncated, pad, tokenize_pairs
 from modeling_sde import SdeModel
 from train_scripts.feature_cache import FeatureCache
+from train_scripts.selector.gap import gap_states
+from train_scripts.selector.reward import Vectors
 
 logger = logging.getLogger("idrr")
 
@@ -30,6 +32,8 @@ class ModelInputs:
     truncated: dict[str, int]
     vectors: dict[str, torch.Tensor]
     """For SDE, the (rows, 2, width) tensors that `rows` are views of."""
+    gap_states: torch.Tensor | None
+    """The RL selector's states, where it reads the gap."""
 
 
 @dataclass
@@ -68,6 +72,7 @@ def build_inputs(
     splits: Mapping[str, Sequence[Example]],
     pool: Sequence[PoolRow],
     training: TrainingArguments,
+    read_gap: bool = False,
 ) -> ModelInputs:
     labelled: dict[str, list[tuple[Relation, str | None]]] = {
         "train": [(example.relation, label) for example in splits["train"] for label in example.labels],
@@ -85,18 +90,33 @@ def build_inputs(
         counts = ", ".join(f"{count} in {name}" for name, count in truncated.items() if count)
         logger.warning("Pairs with an argument truncated to %d tokens: %s.", config.max_argument_length, counts)
 
+    labels = {name: [config.label2id[label] for _, label in part] for name, part in labelled.items()}
+    # First, so that the vectors behind them are gone before the larger ones are read.
+    states = _gap_states(model, tokenizer, sequences, labels, training) if read_gap and labels["pool"] else None
     vectors: dict[str, torch.Tensor] = {}
     if isinstance(model, SdeModel):
-        everything = [ids for part in sequences.values() for ids in part]
-        progress = not training.disable_tqdm and training.process_index == 0
-        cache = FeatureCache(model.to(training.device))
-        encoded = cache.argument_vectors(everything, progress, training.distributed_state)
+        encoded = _cache(model, training).argument_vectors([ids for part in sequences.values() for ids in part])
         vectors = dict(zip(sequences, encoded.split([len(part) for part in sequences.values()]), strict=True))
     field, inputs = ("argument_vectors", vectors) if vectors else ("input_ids", sequences)
     rows = {
-        name: [
-            {field: row, "labels": config.label2id[label]} for row, (_, label) in zip(inputs[name], part, strict=True)
-        ]
-        for name, part in labelled.items()
+        name: [{field: row, "labels": label} for row, label in zip(inputs[name], labels[name], strict=True)]
+        for name in labelled
     }
-    return ModelInputs(rows, truncated, vectors)
+    return ModelInputs(rows, truncated, vectors, states)
+
+
+def _cache(model: RelationModel, training: TrainingArguments) -> FeatureCache:
+    progress = not training.disable_tqdm and training.process_index == 0
+    return FeatureCache(model.to(training.device), progress=progress, processes=training.distributed_state)
+
+
+def _gap_states(
+    model: RelationModel,
+    tokenizer: PreTrainedTokenizerBase,
+    sequences: Mapping[str, list[Any]],
+    labels: Mapping[str, list[int]],
+    training: TrainingArguments,
+) -> torch.Tensor:
+    vectors = _cache(model, training).gap_vectors(sequences["train"] + sequences["pool"], tokenizer.mask_token_id)
+    train, pool = vectors.tensor_split([len(labels["train"])])
+    return gap_states(Vectors(train, torch.tensor(labels["train"])), Vectors(pool, torch.tensor(labels["pool"])))

@@ -35,6 +35,7 @@ from train_scripts.model_inputs import Collator, ModelInputs, build_inputs, labe
 from train_scripts.publishing import Publisher
 from train_scripts.run_scores import dev_metrics, score_split, tune_threshold
 from train_scripts.selector.callback import SelectionCallback
+from train_scripts.selector.gap import is_masked_language_model
 from train_scripts.selector.registry import SELECTORS
 from train_scripts.selector.report import keep_rates, plot_selection, selection_rows, verdict
 from train_scripts.trainer import RelationTrainer, labels_of, shortest_first
@@ -65,7 +66,7 @@ def train(arguments_class: type[RunArguments], argv: Sequence[str] | None = None
     model, tokenizer = _create_model(arguments, corpus)
     publisher = Publisher.from_arguments(training)
     facts = card_facts(corpus, asdict(arguments))
-    inputs = build_inputs(model, tokenizer, splits, pool, training)
+    inputs = build_inputs(model, tokenizer, splits, pool, training, _reads_gap(arguments, model, tokenizer))
     trainer = _create_trainer(arguments, training, model, corpus, inputs)
     selection = _add_selector(arguments, trainer, inputs)
     if publisher:
@@ -150,6 +151,18 @@ def _create_model(arguments: RunArguments, corpus: Corpus) -> tuple[RelationMode
     return create_model(arguments.architecture, arguments.encoder, corpus.task.labels, **settings)
 
 
+def _reads_gap(arguments: RunArguments, model: RelationModel, tokenizer: PreTrainedTokenizerBase) -> bool:
+    if arguments.selector not in ("rl", "random"):
+        return False
+    if arguments.selector_gap is None:
+        arguments.selector_gap = tokenizer.mask_token_id is not None and is_masked_language_model(
+            model.config.encoder_config
+        )
+    if arguments.selector_gap and tokenizer.mask_token_id is None:
+        raise InputError("--selector_gap needs an encoder with a mask token, and this model has none. Leave it out.")
+    return arguments.selector_gap
+
+
 def _create_trainer(
     arguments: RunArguments, training: TrainingArguments, model: RelationModel, corpus: Corpus, inputs: ModelInputs
 ) -> RelationTrainer:
@@ -194,7 +207,7 @@ def _add_selector(arguments: RunArguments, trainer: RelationTrainer, inputs: Mod
         return None
     # SDE's probe reads the argument vectors alone: convolving a large pool after each epoch would take minutes.
     frozen = tuple(inputs.vectors[part].flatten(1) for part in ("train", "pool", "dev")) if inputs.vectors else None
-    selection = SelectionCallback(trainer, SELECTORS[arguments.selector](arguments), frozen)
+    selection = SelectionCallback(trainer, SELECTORS[arguments.selector](arguments, inputs), frozen)
     trainer.add_callback(selection)
     return selection
 

@@ -43,7 +43,7 @@ def test_runs_that_encode_at_once_agree_on_the_older_vectors(encoders, tmp_path)
     sequences = tokenize_pairs(tokenizer, PAIRS)
     caches = [FeatureCache(model, tmp_path) for _ in range(4)]
     with ThreadPoolExecutor(4) as threads:
-        first, *others = threads.map(lambda cache: cache.argument_vectors(sequences, progress=False), caches)
+        first, *others = threads.map(lambda cache: cache.argument_vectors(sequences), caches)
     assert all(torch.equal(first, other) for other in others)
     caches[0].store(caches[0].texts_of(sequences[0]), torch.zeros(2, 16))
     assert torch.equal(FeatureCache(model, tmp_path).argument_vectors(sequences), first)

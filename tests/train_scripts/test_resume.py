@@ -78,7 +78,9 @@ def test_a_killed_run_resumes_to_the_same_weights_and_selection(attempt, archite
     status, log = attempt(architecture, "killed", *flags.split())
     assert status == 0 and "Epoch 1: training loss" not in log, log
     assert outcome(tmp_path / "killed") == outcome(tmp_path / "whole")
-    assert sorted(os.listdir(tmp_path / "killed")) == sorted(os.listdir(tmp_path / "whole"))
+    assert {path.name for path in (tmp_path / "killed").iterdir()} == {
+        path.name for path in (tmp_path / "whole").iterdir()
+    }
 
 
 def test_failed_writes_and_damage_get_a_message_and_spare_the_last_good_checkpoint(attempt, tmp_path):

@@ -1,5 +1,6 @@
 """Runs a selector between epochs."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -83,15 +84,17 @@ class SelectionCallback(TrainerCallback):
     ) -> None:
         if control.should_training_stop:
             return
+        started = time.monotonic()
         with _own_randomness(args.seed * 100_003 + state.global_step):
             # Every process helps to read the rows, and one decides.
             decide = self._ask_classifier() if getattr(self.selector, "reads_classifier", False) else self._ask_probe()
             outcome = list(decide()) if state.is_world_process_zero else [None, None]
         self.scores, report = broadcast_object_list(outcome)
         self.trainer.select(self.selected)
+        report = report | self._shares() | {"seconds": round(time.monotonic() - started, 2)}
 
         should_log = control.should_log  # Logging clears this flag, which the Trainer has yet to act on.
-        self.trainer.log({f"selector_{name}": value for name, value in (report | self._shares()).items()})
+        self.trainer.log({f"selector_{name}": value for name, value in report.items()})
         control.should_log = should_log
 
     def _ask_classifier(self) -> Any:

@@ -10,19 +10,25 @@ from train_scripts.selector.reward import RidgeProbe
 _FIRST_EPISODE_FACTOR = 4
 
 
+def belief_in_label(probabilities: Tensor, labels: Tensor, relative: bool = True) -> Tensor:
+    """log p(label). `relative` to the label's share of the pool, a rare label does not look wrong for being rare."""
+    shares = labels.bincount()[labels] / len(labels) if relative else 1
+    return (probabilities.gather(1, labels.unsqueeze(1)).squeeze(1) / shares).clamp(min=1e-8).log()
+
+
+def standardised(beliefs: list[Tensor]) -> Tensor:
+    """As columns, followed by a constant for the policy's bias."""
+    columns = [(belief - belief.mean()) / belief.std(correction=0).clamp(min=1e-6) for belief in beliefs]
+    return torch.stack([*columns, torch.ones_like(columns[0])], dim=1)
+
+
 def row_states(probe: RidgeProbe) -> Tensor:
-    """(pool, 3): how far two heads believe each row's label, standardised, and a constant.
+    """(pool, 3): how far two heads on the classifier's vectors believe each row's label, and a constant.
 
     The paper's state is the whole multi-level vector, far too wide to learn from one reward a rollout.
     """
-    labels = probe.pool.labels
-    # Dividing by the label's share keeps a rare label from looking wrong for being rare.
-    shares = labels.bincount()[labels] / len(labels)
-    columns = []
-    for probabilities in (probe.clean_probabilities(class_weighted=False), probe.cross_fitted_probabilities()):
-        belief = (probabilities.gather(1, labels.unsqueeze(1)).squeeze(1) / shares).clamp(min=1e-8).log()
-        columns.append((belief - belief.mean()) / belief.std(correction=0).clamp(min=1e-6))
-    return torch.stack([*columns, torch.ones(len(labels))], dim=1)
+    heads = (probe.clean_probabilities(class_weighted=False), probe.cross_fitted_probabilities())
+    return standardised([belief_in_label(probabilities, probe.pool.labels) for probabilities in heads])
 
 
 def dev_halves(labels: Tensor) -> Tensor:
@@ -38,6 +44,8 @@ class RlSelector(torch.nn.Module):
 
     θ is the mean of two policies, each rewarded by one half of dev and checked on the other. Unless their gain over
     selecting nothing exceeds `guard` standard errors there, nothing is selected. `None` turns that guard off.
+
+    `states`, of shape (pool, features), takes the place of `row_states`. Keep it to a few standardised columns.
     """
 
     weights: Tensor
@@ -50,17 +58,19 @@ class RlSelector(torch.nn.Module):
         learning_rate: float = 0.8,
         noise: float = 0.5,
         guard: float | None = 1.0,
+        states: Tensor | None = None,
     ) -> None:
         super().__init__()
         self.updates, self.rollouts, self.learning_rate, self.noise = updates, rollouts, learning_rate, noise
-        self.guard = guard
+        self.guard, self.states = guard, states
         self.report: dict[str, float] = {}
-        self.register_buffer("weights", torch.zeros(2, 3))
+        self.register_buffer("weights", torch.zeros(2, 3 if states is None else states.shape[1]))
         self.register_buffer("updates_done", torch.tensor(0))
 
     def forward(self, probe: RidgeProbe) -> Tensor:
         """Run one episode, and give each row's probability of being kept: halved, where the guard says no."""
-        states, halves = row_states(probe), dev_halves(probe.dev.labels)
+        states = row_states(probe) if self.states is None else self.states
+        halves = dev_halves(probe.dev.labels)
         for _ in range(self.updates * (1 if self.updates_done else _FIRST_EPISODE_FACTOR)):
             rate = self.learning_rate / (1 + self.updates_done / 4).sqrt()
             for half, weights in enumerate(self.weights):

@@ -5,14 +5,20 @@ from collections.abc import Callable
 import torch
 
 from train_scripts.arguments import RunArguments
+from train_scripts.model_inputs import ModelInputs
 from train_scripts.selector.baselines import AllSelector, ConfidenceSelector, RandomSelector
 from train_scripts.selector.paper import PaperSelector
 from train_scripts.selector.policy import RlSelector
 
-SELECTORS: dict[str, Callable[[RunArguments], torch.nn.Module]] = {
-    "rl": lambda arguments: RlSelector(guard=arguments.selector_guard),
-    "paper": lambda arguments: PaperSelector(batches=arguments.pool_batches),
-    "confidence": lambda arguments: ConfidenceSelector(),
-    "random": lambda arguments: RandomSelector(RlSelector(guard=arguments.selector_guard)),
-    "all": lambda arguments: AllSelector(),
+
+def _rl(arguments: RunArguments, inputs: ModelInputs) -> RlSelector:
+    return RlSelector(guard=arguments.selector_guard, states=inputs.gap_states)
+
+
+SELECTORS: dict[str, Callable[[RunArguments, ModelInputs], torch.nn.Module]] = {
+    "rl": _rl,
+    "paper": lambda arguments, inputs: PaperSelector(batches=arguments.pool_batches),
+    "confidence": lambda arguments, inputs: ConfidenceSelector(),
+    "random": lambda arguments, inputs: RandomSelector(_rl(arguments, inputs)),
+    "all": lambda arguments, inputs: AllSelector(),
 }

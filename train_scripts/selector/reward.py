@@ -114,9 +114,9 @@ class RidgeProbe:
         head = self._clean_head(_CLASS_WEIGHT_POWER, 0.6) if class_weighted else self._clean_head(0, 0.13)
         return (self.pool.values @ head * self.temperature).softmax(1)
 
-    def cross_fitted_probabilities(self) -> Tensor:
+    def cross_fitted_probabilities(self, temperature: float | None = None) -> Tensor:
         """(pool, classes), each row under a head fitted to the labelled rows and, at half weight, the other rows."""
-        return (self._leave_one_out * self.temperature).softmax(1)
+        return (self._leave_one_out * (temperature or self.temperature)).softmax(1)
 
     @cached_property
     def _leave_one_out(self) -> Tensor:
