@@ -50,7 +50,7 @@ class RunArguments(CorpusOptions):
         "explicit", "Extra pairs: explicit (the corpus's explicit training relations), a mined folder, or a file."
     )
     selector: str = option("none", _SELECTOR_HELP, choices=SELECTORS)
-    selector_guard: float = option(1.0, "rl selects nothing unless its gain exceeds this many standard errors.")
+    selector_guard: float = option(1.5, "rl selects nothing unless its gain exceeds this many standard errors.")
     selector_gap: bool | None = option(
         None, "rl reads the encoder's state at a mask between the arguments. By default, for masked language models."
     )

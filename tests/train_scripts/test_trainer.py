@@ -1,6 +1,7 @@
 """The Trainer and callback, on a model of a user's own."""
 
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 import torch
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 from transformers import TrainerCallback, TrainingArguments
 
+from tests.elsewhere import code_blocks
 from train_scripts import (
     AllSelector,
     ConfidenceSelector,
@@ -171,3 +173,12 @@ def test_the_sampler_spreads_one_pass_evenly_over_a_fixed_length(labelled, selec
     assert sorted(row for step in steps for row in order[step * batch_size :][: sampler.rows_in_step(step)]) == active
     gaps = [after - before for before, after in pairwise([*steps, sampler.steps])]
     assert max(gaps) - min(gaps) <= 1
+
+
+def test_the_manuals_example_of_a_users_own_model_runs_as_printed(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/selection.md").read_text()
+    (code,) = [code for language, code in code_blocks(manual) if language == "python"]
+    monkeypatch.chdir(tmp_path)
+    exec(code, names := {})
+    selected = names["selection"].selected.float()
+    assert selected[180:].mean() > 0.7 and selected[:180].mean() < 0.3

@@ -57,7 +57,7 @@ class RlSelector(torch.nn.Module):
         rollouts: int = 3,
         learning_rate: float = 0.8,
         noise: float = 0.5,
-        guard: float | None = 1.0,
+        guard: float | None = 1.5,
         states: Tensor | None = None,
     ) -> None:
         super().__init__()
