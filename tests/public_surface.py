@@ -3,12 +3,15 @@
 import contextlib
 import inspect
 import io
+import json
 import re
 from dataclasses import fields, is_dataclass
 from importlib import import_module
+from pathlib import Path
 
 from transformers import PreTrainedConfig, TrainerCallback, TrainingArguments
 
+PINNED = Path(__file__).with_suffix(".json")
 PACKAGES = ("idrr", "modeling_sde", "modeling_ipal", "model_cards", "train_scripts", "dataset_scripts")
 MODULES = (*PACKAGES, "dataset_scripts.readers", "dataset_scripts.tables")
 
@@ -73,7 +76,7 @@ def describe():
     surface |= _subcommands("idrr", import_module("idrr_cli.main").main)
     surface |= _subcommands("reproduce.py", import_module("train_scripts.reproduce").main)
     foreign = {item.name for item in fields(TrainingArguments)}
-    for script in ("train_sde", "train_ipal"):
+    for script in ("train_sde", "train_ipal", "build_pool"):
         surface[f"{script}.py"] = _flags(_help(import_module(f"train_scripts.{script}").main), foreign)
     return {name: {kind: items for kind, items in entry.items() if items} for name, entry in surface.items()}
 
@@ -91,3 +94,11 @@ def losses(released, current):
             yield f"{name} lost {item}"
         for item in set(now.get("required", ())) - set(before.get("required", ())):
             yield f"{name} now requires {item}"
+
+
+if __name__ == "__main__":
+    current = describe()
+    if lost := list(losses(json.loads(PINNED.read_text()), current)):
+        raise SystemExit(f"Not pinned, since {lost[0]}.")
+    lines = (f"  {json.dumps(name)}: {json.dumps(entry)}" for name, entry in current.items())
+    PINNED.write_text("{\n" + ",\n".join(lines) + "\n}\n")

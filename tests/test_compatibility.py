@@ -13,7 +13,7 @@ from tests.elsewhere import V1
 from tests.tiny import encode
 
 EXPECTED = json.loads((V1 / "expected.json").read_text())
-RELEASED = json.loads((V1 / "public_surface.json").read_text())
+RELEASED = json.loads(public_surface.PINNED.read_text())
 
 
 def test_the_public_interface_has_lost_nothing():

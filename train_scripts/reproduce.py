@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from dataset_scripts.errors import InputError
@@ -117,8 +118,11 @@ def _selection(arguments: argparse.Namespace, flags: list[str]) -> str:
         check_range("fractions", fraction, 0.0001, 1)
     grid = Grid(SdeArguments, arguments.output_dir, flags, arguments.tasks[0])
     axes = (arguments.pools, arguments.fractions, arguments.selectors, arguments.tasks, arguments.seeds)
-    for pool in () if arguments.report_only else arguments.pools:
-        grid.require_pool(pool, arguments.tasks[0])
+    for pool, task in () if arguments.report_only else product(arguments.pools, arguments.tasks):
+        if not grid.check_pool(pool, task):
+            raise InputError(
+                f"Expected pairs to select from in the pool {pool}, found none. Give another with --pools."
+            )
     _complete(grid, selection_cells(*axes), arguments)
     return selection_report(grid, *axes)
 
@@ -138,6 +142,8 @@ def _levels(arguments: argparse.Namespace, flags: list[str]) -> str:
 
 def _tasks(arguments: argparse.Namespace, flags: list[str]) -> str:
     grid = Grid(SdeArguments, arguments.output_dir, flags, arguments.tasks[0])
+    for task in () if arguments.report_only else arguments.tasks:
+        grid.check_pool(grid.arguments.pool, task)
     _complete(grid, [task_cell(grid, task, seed) for seed in arguments.seeds for task in arguments.tasks], arguments)
     return tasks_report(grid, arguments.tasks, arguments.seeds)
 

@@ -65,14 +65,11 @@ class Grid:
     def discard_run(self, cell: Cell) -> None:
         shutil.rmtree(self.run_folder(cell))
 
-    def require_pool(self, pool: str, task: str) -> None:
-        """Read a pool now, so that a bad one costs no training, and so that records are checked against it."""
+    def check_pool(self, pool: str, task: str) -> bool:
+        """Whether it has usable rows. From now on records are checked against it, and a bad one costs no training."""
         rows = read_pool(pool, self.corpus(task))
-        if all(row.dropped for row in rows):
-            raise InputError(
-                f"Expected pairs to select from in the pool {pool}, found none. Give another with --pools."
-            )
         self._pool_digests[pool, task] = pool_digest(rows)
+        return not all(row.dropped for row in rows)
 
     def _identity(self, cell: Cell) -> dict[str, Any]:
         # A file is known by its name alone, so that records hold no local path.

@@ -107,6 +107,6 @@ class PaperSelector(torch.nn.Module):
         confusion = (dev.labels * classes + predicted).bincount(minlength=classes**2).view(classes, classes)
         return float(macro_f1(confusion.double().numpy()))
 
-    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *args: Any, **kwargs: Any) -> None:
-        self.weights, self.squares = (torch.zeros_like(state[f"{prefix}weights"]) for _ in range(2))
-        super()._load_from_state_dict(state, prefix, *args, **kwargs)
+    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *args: Any, **kwargs: Any) -> None:
+        self.weights, self.squares = (torch.zeros_like(state_dict[f"{prefix}weights"]) for _ in range(2))
+        super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)

@@ -96,8 +96,8 @@ class RlSelector(torch.nn.Module):
             advantages[rollout] = (ahead - behind)[dev_rows].sum()
         return advantages / advantages.square().mean().sqrt().clamp(min=1e-12) @ directions / self.rollouts
 
-    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *args: Any, **kwargs: Any) -> None:
+    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *args: Any, **kwargs: Any) -> None:
         # A checkpoint may hold a single policy, without a count of its updates.
-        state[f"{prefix}weights"] = state[f"{prefix}weights"].expand_as(self.weights)
-        state.setdefault(f"{prefix}updates_done", torch.tensor(0))
-        super()._load_from_state_dict(state, prefix, *args, **kwargs)
+        state_dict[f"{prefix}weights"] = state_dict[f"{prefix}weights"].expand_as(self.weights)
+        state_dict.setdefault(f"{prefix}updates_done", torch.tensor(0))
+        super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
