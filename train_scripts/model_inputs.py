@@ -17,6 +17,7 @@ from idrr.models import RelationModel
 from idrr.tokenization import count_truncated, pad, tokenize_pairs
 from modeling_sde import SdeModel
 from train_scripts.feature_cache import FeatureCache
+from train_scripts.hardware import return_freed_memory
 from train_scripts.selector.gap import gap_states
 from train_scripts.selector.reward import Vectors
 
@@ -93,6 +94,7 @@ def build_inputs(
     labels = {name: [config.label2id[label] for _, label in part] for name, part in labelled.items()}
     # First, so that the vectors behind them are gone before the larger ones are read.
     states = _gap_states(model, tokenizer, sequences, labels, training) if read_gap and labels["pool"] else None
+    return_freed_memory()
     vectors: dict[str, torch.Tensor] = {}
     if isinstance(model, SdeModel):
         encoded = _cache(model, training).argument_vectors([ids for part in sequences.values() for ids in part])
