@@ -66,9 +66,7 @@ def main() -> None:
         command = ["-m", "train_scripts.train_sde", f"--encoder={arguments.encoder}", "--num_train_epochs=3"]
         seconds, megabytes = measure(*command, *paths, *flags)
         episodes = read_json(folder / "run/results.json")["selection"]
-    print(
-        f"Synthetic pool of {arguments.pairs:,} pairs: the run took {seconds:.0f} s and {megabytes * 2**20 / 1e9:.2f} GB."
-    )
+    print(f"{arguments.pairs:,} synthetic pairs: {seconds:.0f} s in all, and {megabytes * 2**20 / 1e9:.2f} GB.")
     for number, episode in enumerate(episodes, 1):
         print(f"Episode {number}: {episode['selector_seconds']:.1f} s, selected {episode['selector_share']:.0%}.")
 
