@@ -5,7 +5,6 @@ All of it is written afresh. Nothing is copied from a run's folder, which holds 
 
 import json
 import logging
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,16 +14,14 @@ from typing import Any
 from transformers import PreTrainedTokenizerBase
 
 from dataset_scripts.errors import InputError
+from idrr.adapter import is_adapter, model_source
+from idrr.clean_config import without_paths
 from idrr.models import RelationModel, load_model
 from idrr.provenance import recover_card_facts
 from idrr.runs import RESULTS_FILE, read_results
 from model_cards import render_card
 
 logger = logging.getLogger("idrr")
-
-_NAMES_A_PATH = re.compile(r"(^|_)(file|path|dir|folder)s?$")
-_ABSOLUTE_PATH = re.compile(r"(~?/|[A-Za-z]:[\\/]|\\\\).")
-_HOLDS_TEXT = re.compile(r"id2label|label2id|.*_tokens?(_decoder)?")
 
 
 class Export:
@@ -40,8 +37,9 @@ class Export:
 
     @classmethod
     def of_run(cls, run: Path) -> "Export":
-        """`run` is a finished run, or any folder with a saved model and its tokenizer."""
-        if not (run / "config.json").is_file():
+        """`run` is a finished run, or any folder with a saved model and its tokenizer. An adapter is merged."""
+        run = Path(model_source(run))
+        if not (run / "config.json").is_file() and not is_adapter(run):
             found = "no config.json there" if run.is_dir() else "no such folder"
             raise InputError(f"Expected a finished run or a saved model at {str(run)!r}; found {found}.")
         results = read_results(run) or {}
@@ -64,24 +62,7 @@ class Export:
             self.model.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
             for path in (folder / "config.json", folder / "tokenizer_config.json"):
-                path.write_text(json.dumps(_without_paths(json.loads(path.read_bytes())), indent=2) + "\n")
+                path.write_text(json.dumps(without_paths(json.loads(path.read_bytes())), indent=2) + "\n")
             card = render_card(self.results, self.model.config.to_dict(), name, revision)
             (folder / "README.md").write_text(card, encoding="utf-8")
             yield folder
-
-
-def _without_paths(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """An encoder's settings travel with ours, and may remember where it was trained or kept."""
-    kept = {}
-    for key, value in settings.items():
-        if _HOLDS_TEXT.fullmatch(key):
-            kept[key] = value
-        elif isinstance(value, dict):
-            kept[key] = _without_paths(value)
-        elif not any(_is_path(key, item) for item in (value if isinstance(value, list) else [value])):
-            kept[key] = value
-    return kept
-
-
-def _is_path(key: str, value: Any) -> bool:
-    return isinstance(value, str) and bool(_NAMES_A_PATH.search(key) or _ABSOLUTE_PATH.match(value))

@@ -1,60 +1,24 @@
 """New models over a pretrained encoder, and trained ones from a folder or the Hub."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
-from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedTokenizerBase
+from transformers import AutoConfig, PreTrainedTokenizerBase
 from transformers.utils import SAFE_WEIGHTS_INDEX_NAME, cached_file
-from transformers.utils import logging as transformers_logging
 
 from dataset_scripts.errors import InputError
 from dataset_scripts.senses import TOP_LEVEL
+from idrr.adapter import is_adapter, load_adapter, model_source
+from idrr.loading import fetching, load_tokenizer, load_weights
+from idrr.outcomes import default_outcomes, start_from_language_model
+from idrr.spelling import with_one_spelling
 from modeling_ipal import IpalConfig, IpalModel
 from modeling_sde import SdeConfig, SdeModel
 
 RelationModel = SdeModel | IpalModel
 DEFAULT_ARGUMENT_LENGTH = 128
-
-
-@contextmanager
-def _fetching(name: str | Path, expected: str) -> Iterator[None]:
-    """Turn the libraries' many ways to fail into one message."""
-    if not Path(name).is_dir() and (str(name).startswith((".", "/", "~")) or Path(name).exists()):
-        raise InputError(f"Expected {expected} as a folder or a Hub name; found no folder at {str(name)!r}.")
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-        fix = "Check that the folder is complete." if Path(name).is_dir() else "Check the name and the connection."
-        raise InputError(f"Cannot load {str(name)!r} as {expected}: {cause.rstrip('.')}. {fix}") from error
-
-
-def _load_weights(name: str | Path, **kwargs: Any) -> tuple[Any, set[str]]:
-    """A model and the weights that it lacks. The library's own report would list every unused pretraining head."""
-    verbosity = transformers_logging.get_verbosity()
-    transformers_logging.set_verbosity_error()
-    try:
-        model, report = AutoModel.from_pretrained(
-            name, dtype=torch.float32, trust_remote_code=False, output_loading_info=True, **kwargs
-        )
-    finally:
-        transformers_logging.set_verbosity(verbosity)
-    return model, set(report["missing_keys"])
-
-
-def _load_tokenizer(name: str | Path) -> PreTrainedTokenizerBase:
-    # Otherwise a literal "[SEP]" in a user's text would move the border between the arguments.
-    tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True, trust_remote_code=False)
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise ValueError("its tokenizer files are missing")
-    tokenizer.init_kwargs.pop("auto_map", None)  # We did not run that code, so our checkpoints must not point to it.
-    return tokenizer
 
 
 def _refuse_named_pickles(name: str | Path, config: SdeConfig | IpalConfig) -> None:
@@ -70,8 +34,12 @@ def _refuse_named_pickles(name: str | Path, config: SdeConfig | IpalConfig) -> N
         )
 
 
-def load_model(name: str | Path) -> tuple[RelationModel, PreTrainedTokenizerBase]:
-    with _fetching(name, "a trained idrr model"):
+def load_model(name: str | Path | None = None) -> tuple[RelationModel, PreTrainedTokenizerBase]:
+    """A run's folder, an adapter's folder or a Hub name; by default the model that ships in the package."""
+    name = model_source(name)
+    with fetching(name, "a trained idrr model"):
+        if is_adapter(name):
+            return load_adapter(Path(name))
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         if not isinstance(config, SdeConfig | IpalConfig):
             raise InputError(
@@ -79,10 +47,10 @@ def load_model(name: str | Path) -> tuple[RelationModel, PreTrainedTokenizerBase
                 "Train one on it with --encoder."
             )
         _refuse_named_pickles(name, config)
-        model, missing = _load_weights(name, config=config, use_safetensors=True)
+        model, missing = load_weights(name, config=config, use_safetensors=True)
         if missing:
             raise ValueError(f"it lacks {len(missing)} weights, such as {min(missing)}")
-        return model, _load_tokenizer(name)
+        return model, load_tokenizer(name)
 
 
 def special_token_ids(tokenizer: PreTrainedTokenizerBase) -> dict[str, Any]:
@@ -101,17 +69,25 @@ def build_config(config_class: Any, **settings: Any) -> Any:
 
 
 def create_model(
-    architecture: str, encoder: str | Path, labels: Sequence[str] = TOP_LEVEL, **settings: Any
+    architecture: str,
+    encoder: str | Path,
+    labels: Sequence[str] = TOP_LEVEL,
+    *,
+    revision: str | None = None,
+    normalise_spelling: bool = False,
+    **settings: Any,
 ) -> tuple[RelationModel, PreTrainedTokenizerBase]:
     """An untrained `sde` or `ipal` model over a pretrained BERT-like encoder. `settings` go to its config."""
     if architecture not in ("sde", "ipal"):
         raise InputError(f"Expected the architecture sde or ipal, found {architecture!r}.")
-    with _fetching(encoder, "a BERT-like encoder"):
+    with fetching(encoder, "a BERT-like encoder"):
         # Many encoders come only as pytorch_model.bin. `weights_only` reads its tensors and runs nothing in it.
-        pretrained, _ = _load_weights(encoder, weights_only=True)
+        pretrained, _ = load_weights(encoder, revision=revision, weights_only=True)
         if isinstance(pretrained, RelationModel):
             raise InputError(f"Expected a BERT-like encoder at {str(encoder)!r}, found a trained idrr model.")
-        tokenizer = _load_tokenizer(encoder)
+        tokenizer = load_tokenizer(encoder, revision)
+    if normalise_spelling:
+        tokenizer = with_one_spelling(tokenizer)
 
     tokens = special_token_ids(tokenizer)
     probe = tokenizer("a", "b")
@@ -145,7 +121,11 @@ def create_model(
     else:
         settings.setdefault("num_heads", encoder_config.get("num_attention_heads") or encoder_config.get("n_heads", 1))
         uses_types = any(probe.get("token_type_ids", ())) and encoder_config.get("type_vocab_size", 0) > 1
+        if settings.get("readout") == "mask":
+            settings = {"mask_token_id": tokenizer.mask_token_id, "outcomes": default_outcomes(labels)} | settings
         model = IpalModel(build_config(IpalConfig, separator_count=separators, uses_token_types=uses_types, **settings))
     weights = pretrained.state_dict()
     model.encoder.load_state_dict({name: weights[name] for name in model.encoder.state_dict()})
+    if isinstance(model, IpalModel) and model.config.readout == "mask":
+        start_from_language_model(model, tokenizer, encoder, revision)
     return model.eval(), tokenizer

@@ -1,10 +1,10 @@
 """Labelling any number of pairs with a trained model."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import torch
 from transformers import PreTrainedTokenizerBase
@@ -12,6 +12,7 @@ from transformers import PreTrainedTokenizerBase
 from dataset_scripts.errors import InputError
 from dataset_scripts.tasks import Task
 from idrr.models import RelationModel, load_model
+from idrr.outcomes import likeliest_within
 from idrr.tokenization import Pair, batches_by_length, count_truncated, pad, tokenize_pairs
 
 # Enough pairs to sort into batches of like length, and few enough that memory stays flat.
@@ -20,13 +21,45 @@ _WINDOW = 1024
 
 @dataclass(frozen=True)
 class Prediction:
+    """Only a model with a mask readout gives `sense`, a level-2 sense of `label`, and a `connective` for it.
+
+    `no_relation` is the probability that no sense relates the arguments, where the model has learned that. The other
+    fields assume that one does.
+    """
+
     label: str
     scores: dict[str, float]
+    sense: str | None = None
+    connective: str | None = None
+    no_relation: float | None = None
+
+    def as_row(self) -> dict[str, Any]:
+        """The fields that the model gives."""
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 def predictions_from(logits: torch.Tensor, labels: tuple[str, ...]) -> list[Prediction]:
     rows = logits.float().softmax(-1).tolist()
     return [Prediction(labels[row.index(max(row))], dict(zip(labels, row, strict=True))) for row in rows]
+
+
+def output_fields(config: Any) -> list[str]:
+    """The fields of the model's output that `detailed_predictions` reads."""
+    has_outcomes = getattr(config, "readout", None) == "mask"
+    has_no_relation = getattr(config, "no_relation_threshold", None) is not None
+    return ["logits", *["outcome_logits"] * has_outcomes, *["no_relation_logit"] * has_no_relation]
+
+
+def detailed_predictions(outputs: Mapping[str, torch.Tensor], config: Any) -> list[Prediction]:
+    predictions = predictions_from(outputs["logits"], tuple(label for _, label in sorted(config.id2label.items())))
+    details: list[dict[str, Any]] = [{} for _ in predictions]
+    if "outcome_logits" in outputs:
+        for row, prediction, logits in zip(details, predictions, outputs["outcome_logits"].tolist(), strict=True):
+            row["sense"], row["connective"] = likeliest_within(prediction.label, config.outcomes, logits)
+    if "no_relation_logit" in outputs:
+        for row, probability in zip(details, outputs["no_relation_logit"].sigmoid().tolist(), strict=True):
+            row["no_relation"] = probability
+    return [replace(prediction, **row) for prediction, row in zip(predictions, details, strict=True)]
 
 
 class Predictor:
@@ -39,8 +72,8 @@ class Predictor:
         self.truncated = 0
 
     @classmethod
-    def from_pretrained(cls, name: str | Path, device: str | None = None) -> Self:
-        """Load a run's folder or a Hub repository, onto the accelerator if there is one."""
+    def from_pretrained(cls, name: str | Path | None = None, device: str | None = None) -> Self:
+        """Load a run's folder, a Hub repository or the default model, onto the accelerator if there is one."""
         model, tokenizer = load_model(name)
         try:
             model.to(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
@@ -56,19 +89,22 @@ class Predictor:
         """As `predict`, reading and answering a window of pairs at a time."""
         checked = (checked_pair(pair, f"Pair {number}") for number, pair in enumerate(pairs, 1))
         while window := list(islice(checked, _WINDOW)):
-            yield from predictions_from(self._logits(window), self.task.labels)
+            yield from detailed_predictions(self._outputs(window), self.model.config)
 
     @torch.inference_mode()
-    def _logits(self, pairs: list[Pair]) -> torch.Tensor:
+    def _outputs(self, pairs: list[Pair]) -> dict[str, torch.Tensor]:
         config = self.model.config
         sequences = tokenize_pairs(self.tokenizer, pairs)
         self.truncated += count_truncated(sequences, config.sep_token_id, config.max_argument_length)
-        logits = torch.empty(len(pairs), config.num_labels)
+        fields = output_fields(config)
+        outputs: dict[str, torch.Tensor] = {}
         for batch in batches_by_length([len(ids) for ids in sequences]):
             inputs = pad([sequences[index] for index in batch], config.pad_token_id)
             output = self.model(**{name: tensor.to(self.model.device) for name, tensor in inputs.items()})
-            logits[batch] = output.logits.float().cpu()
-        return logits
+            outputs = outputs or {name: torch.empty(len(pairs), *output[name].shape[1:]) for name in fields}
+            for name in fields:
+                outputs[name][batch] = output[name].float().cpu()
+        return outputs
 
 
 def checked_pair(pair: Pair, origin: str = "A pair") -> Pair:

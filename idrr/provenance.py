@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
 
 from dataset_scripts.corpus import Corpus
+from idrr.loading import commit_of
 
 _LDC_FORMATS = ("pdtb", "pipe", "pdtb2csv", "conll")
 
@@ -27,18 +27,18 @@ def recover_card_facts(results: Mapping[str, Any]) -> dict[str, Any]:
 def _starting_point(arguments: Mapping[str, Any]) -> dict[str, Any]:
     pool = "explicit" if arguments.get("pool") == "explicit" else "other"
     return {
-        "encoder": _hub_name(arguments.get("encoder")),
+        "encoder": _hub_name(arguments.get("encoder"), arguments.get("encoder_revision")),
         "corpus_words": arguments.get("corpus_words", True),
         "pool": None if arguments.get("selector", "none") == "none" else pool,
     }
 
 
-def _hub_name(encoder: str | None) -> str | None:
+def _hub_name(encoder: str | None, revision: str | None) -> str | None:
     """A relative path looks like a Hub name, so a name counts only if it was downloaded."""
     if not encoder or Path(encoder).exists():
         return None
     try:
-        return encoder if isinstance(try_to_load_from_cache(encoder, "config.json"), str) else None
+        return encoder if commit_of(encoder, revision) else None
     except HFValidationError:
         return None
 

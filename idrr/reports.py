@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from dataset_scripts.corpus import Corpus
+from dataset_scripts.tasks import choose_task
 from dataset_scripts.text_table import text_table
+from idrr.calibration import calibration_error
+from idrr.predictor import Prediction
 from idrr.scoring import CONVENTIONS, score
 
 _BRIEF = ("n", "accuracy", "macro_f1", "f1", "macro_classes")
@@ -42,6 +45,31 @@ def split_report(
     return report
 
 
+def prediction_report(
+    corpus: Corpus, split: str, predictions: Sequence[Prediction], multi_sense: str = "any", macro_over: str = "gold"
+) -> dict[str, Any]:
+    """`split_report`, with what only a model's own predictions tell: its calibration, and its level-2 senses."""
+    examples = corpus.split(split)
+    report = split_report(corpus, split, [each.label for each in predictions], multi_sense, macro_over)
+    counted = slice(1 if multi_sense == "first" else None)
+    correct = [each.label in example.labels[counted] for each, example in zip(predictions, examples, strict=True)]
+    report["calibration_error"] = calibration_error([each.scores[each.label] for each in predictions], correct)
+    if corpus.task.name == "4way" and corpus.source.format != "conll" and any(each.sense for each in predictions):
+        task = choose_task("level2", [example.relation for example in examples], corpus.source.format)
+        rows = [
+            (gold, each.sense or each.label)
+            for each, example in zip(predictions, examples, strict=True)
+            if (gold := task.gold_labels(example.relation))
+        ]
+        if rows:
+            gold_senses, senses = zip(*rows, strict=True)
+            # A sense outside the inventory is wrong, and has no class of its own in the average.
+            labels = list(dict.fromkeys([*task.labels, *senses]))
+            level2 = score(gold_senses, senses, labels, multi_sense=multi_sense, resamples=0)
+            report["level2"] = {name: value for name, value in level2.items() if name in _BRIEF}
+    return report
+
+
 def _percent(value: float) -> str:
     return f"{100 * value:.1f}"
 
@@ -58,6 +86,13 @@ def format_report(report: dict[str, Any], details: bool = True) -> str:
         f"The macro average covers {len(covered)} of {len(labels)} classes"
         + (f", without {', '.join(label for label in labels if label not in covered)}" if covered != labels else ""),
     ]
+    if "calibration_error" in report:
+        lines.append(f"Calibration error: {report['calibration_error']:.3f}")
+    if level2 := report.get("level2"):
+        lines.append(
+            f"Level-2 senses: macro-F1 {_percent(level2['macro_f1'])} over {len(level2['macro_classes'])} classes, "
+            f"accuracy {_percent(level2['accuracy'])}, on {level2['n']:,} relations"
+        )
     tables = [
         [["", "score", "95% interval"]]
         + [

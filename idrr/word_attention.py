@@ -35,6 +35,8 @@ class AttendedPair:
 
 def require_attention(predictor: Predictor) -> None:
     model = predictor.model
+    if isinstance(model, IpalModel) and model.config.readout != "arguments":
+        raise InputError(f"Expected an IPAL model with attention to show; found the {model.config.readout} readout.")
     if not isinstance(model, IpalModel) or ATTENTION_VARIANTS[model.config.attention] == ("mean", False):
         found = "--attention none" if isinstance(model, IpalModel) else "SDE"
         raise InputError(f"Expected an IPAL model with attention to show; this one was trained with {found}.")

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    system = parser.add_mutually_exclusive_group(required=True)
-    system.add_argument("--model", metavar="RUN", help="A run's folder, or a Hub name.")
+    system = parser.add_mutually_exclusive_group()
+    shared.add_model(system)
     system.add_argument(
         "--predictions", metavar="FILE", help="A table of `id` and `label`, with the ids of idrr export."
     )
@@ -39,22 +39,25 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.official_dir:
         _check_official(arguments, source.format)
 
-    from idrr.reports import format_report, split_report
+    from idrr.adapter import model_source
+    from idrr.reports import format_report, prediction_report, split_report
     from idrr.runs import corpus_for_model
 
-    if arguments.model:
+    if arguments.predictions is None:
         predictor = shared.load_predictor(arguments)
-        corpus = corpus_for_model(arguments.model, predictor.task, source, options)
+        corpus = corpus_for_model(model_source(arguments.model), predictor.task, source, options)
         split = _choose_split(corpus, arguments.split)
         pairs = shared.progress([(example.relation.arg1, example.relation.arg2) for example in corpus.split(split)])
-        predicted = [prediction.label for prediction in predictor.stream(pairs)]
+        predictions = predictor.predict(pairs)
+        predicted = [prediction.label for prediction in predictions]
+        report = prediction_report(corpus, split, predictions, arguments.multi_sense, arguments.macro_over)
         shared.report_truncation(predictor)
     else:
         corpus = build_corpus(source, options).check()
         split = _choose_split(corpus, arguments.split)
         predicted = _read_predictions(arguments, corpus, split)
+        report = split_report(corpus, split, predicted, arguments.multi_sense, arguments.macro_over)
 
-    report = split_report(corpus, split, predicted, arguments.multi_sense, arguments.macro_over)
     skipped = Counter(reason for _, reason in corpus.skipped if not reason.startswith(("other type", "outside")))
     if skipped:
         shared.logger.info("Left out of this data: %s.", ", ".join(f"{n:,} ({why})" for why, n in skipped.items()))

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help="Pairs as CSV, TSV, JSON, JSON Lines, Parquet or xlsx; - is stdin."
     )
-    parser.add_argument("--model", required=True, metavar="RUN", help="A run's folder, or a Hub name.")
+    shared.add_model(parser)
     parser.add_argument("--output", type=Path, help="A file to write instead of standard output.")
     parser.add_argument("--output_format", choices=_FORMATS, help="By default the extension of --output, or jsonl.")
     shared.add_overwrite(parser)
@@ -57,11 +57,12 @@ def _output_format(arguments: argparse.Namespace) -> str:
 
 
 def _result(row: "Row", prediction: "Prediction") -> dict[str, Any]:
-    result = {"arg1": row.arg1, "arg2": row.arg2, "label": prediction.label, "scores": prediction.scores}
+    result = {"arg1": row.arg1, "arg2": row.arg2, **prediction.as_row()}
+    ours = tuple(result)
     for header, value in row.columns.items():
         if header not in (row.roles["arg1"], row.roles["arg2"]):
             # The user's `Label` must not be taken for ours, whatever its case.
-            while header.lower() in ("arg1", "arg2", "label", "scores") or header in result:
+            while header.lower() in ours or header in result:
                 header = f"input_{header}"
             result[header] = value
     return result

@@ -7,7 +7,9 @@ from idrr_cli.shared import logger
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="RUN", type=Path, help="A finished run, or a saved model with its tokenizer.")
+    parser.add_argument(
+        "folder", metavar="RUN", type=Path, help="A finished run, a saved model with its tokenizer, or default."
+    )
     parser.add_argument("name", metavar="ORG/NAME", help="The repository. It is created if need be.")
     parser.add_argument("--public", action="store_true", help="Make a new repository public, or push to a public one.")
     parser.add_argument("--revision", metavar="BRANCH", help="The branch, created if need be; main by default.")

@@ -36,6 +36,10 @@ def add_corpus(parser: argparse.ArgumentParser) -> None:
     add_options(parser, CorpusOptions)
 
 
+def add_model(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--model", metavar="RUN", help="A run's folder, or a Hub name. By default the shipped model.")
+
+
 def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="Such as cpu or cuda:1. By default the accelerator, if there is one.")
 

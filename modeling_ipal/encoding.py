@@ -1,4 +1,4 @@
-"""From argument ids (batch, 2, length) to their states (batch, 2, length, width). States on padding mean nothing."""
+"""From argument ids (batch, 2, length) to the encoder's states. States on padding mean nothing."""
 
 import torch
 from torch import Tensor, nn
@@ -11,10 +11,11 @@ def take(states: Tensor, positions: Tensor) -> Tensor:
     return states.gather(1, positions.unsqueeze(-1).expand(-1, -1, states.shape[-1]))
 
 
-def encode_jointly(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalConfig) -> Tensor:
-    """Read `[CLS] arg1 [SEP]... arg2 [SEP]` as one sequence."""
+def _read_joined(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalConfig) -> tuple[Tensor, Tensor]:
+    """The states of `[CLS] arg1 [SEP]... arg2 [SEP]` or `[CLS] arg1 [MASK] arg2 [SEP]`, and each token's place."""
+    has_gap = config.readout == "mask"
     lengths = mask.sum(-1)
-    second_start = 1 + lengths[:, :1] + config.separator_count
+    second_start = 1 + lengths[:, :1] + (1 if has_gap else config.separator_count)
     end = second_start + lengths[:, 1:] + 1
     columns = torch.arange(int(end.max()), device=ids.device)
     real = columns < end
@@ -25,10 +26,24 @@ def encode_jointly(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalCo
         1, positions.flatten(1), ids.flatten(1)
     )
     joined[:, 0] = config.cls_token_id  # After the scatter, which sent all padding to this column.
+    if has_gap:
+        joined = joined.masked_fill(columns == second_start - 1, config.mask_token_id or 0)
     inputs = {"input_ids": joined, "attention_mask": real.long()}
-    if config.uses_token_types:
+    if config.uses_token_types and not has_gap:
         inputs["token_type_ids"] = (real & (columns >= second_start)).long()
-    return take(encoder(**inputs).last_hidden_state, positions.flatten(1)).unflatten(1, (2, -1))
+    return encoder(**inputs).last_hidden_state, positions
+
+
+def encode_jointly(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalConfig) -> Tensor:
+    """Read both arguments in one sequence, into (batch, 2, length, width) states."""
+    states, positions = _read_joined(encoder, ids, mask, config)
+    return take(states, positions.flatten(1)).unflatten(1, (2, -1))
+
+
+def encode_pair(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalConfig) -> Tensor:
+    """One (batch, width) state for the pair: the mask's, or the first token's."""
+    states, positions = _read_joined(encoder, ids, mask, config)
+    return take(states, positions[:, 1, :1] - 1).squeeze(1) if config.readout == "mask" else states[:, 0]
 
 
 def encode_separately(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalConfig) -> Tensor:

@@ -40,6 +40,11 @@ def encoders(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def language_models(tmp_path_factory):
+    return {shape: tiny.save_encoder(shape, tmp_path_factory.mktemp(shape), masked=True) for shape in tiny.SHAPES}
+
+
+@pytest.fixture(scope="session")
 def word_vectors(tmp_path_factory):
     return tiny.save_word_vectors(tmp_path_factory.mktemp("vectors") / "tiny.txt")
 

@@ -19,13 +19,13 @@ PAIRS = [
 ]
 
 
-def save_encoder(shape, folder, seed=0):
-    """RoBERTa doubles its separator and pads with 1; only BERT has token types."""
+def save_encoder(shape, folder, seed=0, masked=False):
+    """RoBERTa doubles its separator and pads with 1; only BERT has token types. `masked` adds a mask and its head."""
     cls, pad, sep, unk = (
         ("<s>", "<pad>", "</s>", "<unk>") if shape == "roberta" else ("[CLS]", "[PAD]", "[SEP]", "[UNK]")
     )
     special = [cls, pad, sep, unk] if shape == "roberta" else [pad, unk, cls, sep]
-    vocabulary = {word: index for index, word in enumerate(special + WORDS)}
+    vocabulary = {word: index for index, word in enumerate(special + WORDS + ["[MASK]"] * masked)}
     backend = Tokenizer(models.WordPiece(vocabulary, unk_token=unk))
     backend.normalizer = normalizers.BertNormalizer()
     backend.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
@@ -33,14 +33,22 @@ def save_encoder(shape, folder, seed=0):
     backend.post_processor = processor((sep, vocabulary[sep]), (cls, vocabulary[cls]))
     inputs = ["input_ids", *(["token_type_ids"] if shape == "bert" else []), "attention_mask"]
     transformers.PreTrainedTokenizerFast(
-        tokenizer_object=backend, cls_token=cls, pad_token=pad, sep_token=sep, unk_token=unk, model_input_names=inputs
+        tokenizer_object=backend,
+        cls_token=cls,
+        pad_token=pad,
+        sep_token=sep,
+        unk_token=unk,
+        model_input_names=inputs,
+        mask_token="[MASK]" if masked else None,
     ).save_pretrained(folder)
 
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "max_position_embeddings": 48}
     sizes |= {"hidden_dim": 32} if shape == "distilbert" else {"intermediate_size": 32}
     config = transformers.AutoConfig.for_model(shape, vocab_size=len(vocabulary), initializer_range=0.3, **sizes)
     torch.manual_seed(seed)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    (transformers.AutoModelForMaskedLM if masked else transformers.AutoModel).from_config(config).save_pretrained(
+        folder
+    )
     return str(folder)
 
 

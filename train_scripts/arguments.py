@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from dataset_scripts.errors import InputError
 from dataset_scripts.options import CorpusOptions, option
 from idrr.scoring import CONVENTIONS
-from modeling_ipal.configuration_ipal import ATTENTION_VARIANTS, ENCODINGS, IpalConfig
+from modeling_ipal.configuration_ipal import ATTENTION_VARIANTS, ENCODINGS, READOUTS, IpalConfig
 from modeling_sde.configuration_sde import REPRESENTATIONS, SdeConfig
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -39,6 +39,8 @@ class RunArguments(CorpusOptions):
     config: str | None = option(None, "A YAML recipe of flags, or the name of a built-in one. Flags override it.")
     data: str = option("sample", "A corpus, a folder of train, dev and test files, sample, or gdtb.")
     encoder: str | None = option(None, f"A BERT-like encoder: a Hub name or a folder. By default {DEFAULT_ENCODER}.")
+    encoder_revision: str | None = option(None, "The encoder's commit, tag or branch on the Hub; main by default.")
+    normalise_spelling: bool = option(False, "Make spacing, quote style and a final full stop irrelevant to the model.")
     word_vectors: str | None = option(
         None, "In place of an encoder, a GloVe or word2vec text file, or a name such as glove.6B.50d."
     )
@@ -71,8 +73,12 @@ class RunArguments(CorpusOptions):
         check_range("dropout", self.dropout, 0, 0.99)
         check_range("train_fraction", self.train_fraction, 0.0001, 1)
         check_range("selector_guard", self.selector_guard, -1000, 1000)
-        if self.word_vectors and self.encoder:
-            raise InputError("--word_vectors takes the place of an encoder: leave out --encoder.")
+        self._refuse_with_word_vectors("encoder", "encoder_revision", "normalise_spelling")
+
+    def _refuse_with_word_vectors(self, *names: str) -> None:
+        for name in names:
+            if self.word_vectors and getattr(self, name):
+                raise InputError(f"--word_vectors takes the place of an encoder: leave out --{name}.")
 
     def model_settings(self) -> dict[str, Any]:
         """The given flags that name a setting of the model's config, whose own defaults hold for the rest."""
@@ -129,6 +135,16 @@ class IpalArguments(RunArguments):
     config_class = IpalConfig
 
     auto_bf16: bool = option(True, "Train an encoder in bf16 where the hardware has it. Scores stay float32.")
+    readout: str | None = option(
+        None,
+        "Classify the attended arguments (the default), the first token, or a mask where the connective would be.",
+        choices=READOUTS,
+    )
+    auxiliary_weight: float = option(1.0, "Under --readout mask, the weight of the level-2 and connective losses.")
+    lora_rank: int | None = option(None, "Train factors of this rank in place of the encoder, and save an adapter too.")
+    encoder_dropout: float | None = option(None, "Dropout inside the encoder; by default its own. 0 is faster.")
+    calibrate: bool = option(False, "Fit a temperature on dev, so that the top score is the chance of being right.")
+    detect_no_relation: bool = option(False, "Also learn, from EntRel and NoRel, when no sense relates two sentences.")
     attention: str | None = option(None, "The attention variant; ipal by default.", choices=tuple(ATTENTION_VARIANTS))
     encoding: str | None = option(
         None, "Read the arguments in one sequence (the default) or each alone.", choices=ENCODINGS
@@ -145,6 +161,11 @@ class IpalArguments(RunArguments):
         check_range("initializer_range", self.initializer_range, 0)
         if self.word_vectors and self.encoding == "joint":
             raise InputError("--word_vectors gives a BiLSTM over each argument alone: leave out --encoding.")
+        check_range("auxiliary_weight", self.auxiliary_weight, 0)
+        check_range("encoder_dropout", self.encoder_dropout, 0, 0.99)
+        self._refuse_with_word_vectors("lora_rank", "encoder_dropout")
+        if self.readout in ("first", "mask") and self.attention:
+            raise InputError(f"--readout {self.readout} reads one state and attends to none: leave out --attention.")
         if self.lstm_size and not self.word_vectors:
             raise InputError("--lstm_size belongs to --word_vectors, which was not given.")
 
@@ -160,6 +181,8 @@ class IpalArguments(RunArguments):
     def default_learning_rate(self, config: Any) -> float:
         if self.word_vectors:
             return 1e-3
+        if self.lora_rank:
+            return 5e-4
         return 1e-4 if config.state_size <= 512 else 5e-5 if config.state_size <= 768 else 1e-5
 
     def default_epochs(self, steps_per_epoch: int) -> int:

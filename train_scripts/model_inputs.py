@@ -13,11 +13,13 @@ from transformers import PreTrainedTokenizerBase, TrainingArguments
 from dataset_scripts.corpus import Example
 from dataset_scripts.pool import PoolRow
 from dataset_scripts.records import Relation
+from dataset_scripts.tasks import Task
 from idrr.models import RelationModel
 from idrr.tokenization import count_truncated, pad, tokenize_pairs
 from modeling_sde import SdeModel
 from train_scripts.feature_cache import FeatureCache
 from train_scripts.hardware import return_freed_memory
+from train_scripts.outcome_targets import outcome_of, outcome_targets
 from train_scripts.selector.gap import gap_states
 from train_scripts.selector.reward import Vectors
 
@@ -46,6 +48,8 @@ class Collator:
             batch = pad([row["input_ids"] for row in rows], self.pad_token_id)
         else:
             batch = {"argument_vectors": torch.stack([row["argument_vectors"] for row in rows])}
+        if "outcome_targets" in rows[0]:
+            batch["outcome_targets"] = torch.stack([row["outcome_targets"] for row in rows])
         return batch | {"labels": torch.tensor([row["labels"] for row in rows])}
 
 
@@ -59,7 +63,7 @@ def labelled_share(examples: Sequence[Example], fraction: float, seed: int) -> l
     return [examples[row] for row in sorted(kept)]
 
 
-def _tokenize(tokenizer: PreTrainedTokenizerBase, relations: Sequence[Relation]) -> list[Any]:
+def tokenize_relations(tokenizer: PreTrainedTokenizerBase, relations: Sequence[Relation]) -> list[Any]:
     """In pieces and into arrays, since a large pool's encodings and Python integers would take gigabytes."""
     # A model sees the two arguments and nothing else: an implicit connective would give the label away.
     pairs = [(relation.arg1, relation.arg2) for relation in relations]
@@ -81,7 +85,9 @@ def build_inputs(
     }
     for split, examples in splits.items():
         labelled.setdefault(split, [(example.relation, example.labels[0]) for example in examples])
-    sequences = {name: _tokenize(tokenizer, [relation for relation, _ in part]) for name, part in labelled.items()}
+    sequences = {
+        name: tokenize_relations(tokenizer, [relation for relation, _ in part]) for name, part in labelled.items()
+    }
 
     config = model.config
     truncated = {
@@ -104,6 +110,12 @@ def build_inputs(
         name: [{field: row, "labels": label} for row, label in zip(inputs[name], labels[name], strict=True)]
         for name in labelled
     }
+    if outcomes := getattr(config, "outcomes", None):
+        task = Task(config.task, tuple(config.label2id))
+        for name in ("train", "pool"):
+            gold = [outcome_of(relation, label or "", task) for relation, label in labelled[name]]
+            for row, targets in zip(rows[name], outcome_targets(gold, outcomes), strict=True):
+                row["outcome_targets"] = targets
     return ModelInputs(rows, truncated, vectors, states)
 
 

@@ -19,6 +19,7 @@ import logging
 import shlex
 from collections.abc import Mapping
 from contextlib import ExitStack
+from copy import deepcopy
 from pathlib import Path
 from threading import Thread
 from typing import Any, Self
@@ -29,6 +30,8 @@ from dataset_scripts.errors import InputError
 from idrr.clean_export import Export
 from idrr.hub import Repository
 from idrr.models import RelationModel
+from modeling_ipal import IpalModel
+from train_scripts.low_rank import has_factors, merge_factors
 
 logger = logging.getLogger("idrr")
 
@@ -109,4 +112,8 @@ class _PushAtSaves(TrainerCallback):
         self.publisher, self.export = publisher, export
 
     def on_save(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
-        self.publisher.push_checkpoint(self.export, state.global_step)
+        export = self.export
+        if isinstance(export.model, IpalModel) and has_factors(export.model):
+            merge_factors(plain := deepcopy(export.model))
+            export = Export(plain, export.tokenizer, export.results)
+        self.publisher.push_checkpoint(export, state.global_step)

@@ -19,26 +19,33 @@ from dataset_scripts.pool import PoolRow, read_pool
 from dataset_scripts.sources import digest_of
 from dataset_scripts.statistics import warnings_about
 from dataset_scripts.storage import write_json_lines, write_text
-from idrr.models import RelationModel, create_model
+from idrr.adapter import save_adapter
+from idrr.loading import commit_of
+from idrr.models import RelationModel
+from idrr.predictor import detailed_predictions, output_fields
 from idrr.provenance import card_facts
 from idrr.reports import format_report
-from idrr.word_vector_model import create_word_vector_model
 from model_cards import render_card
+from modeling_ipal import IpalModel
 from modeling_sde import SdeModel
 from train_scripts import run_folder
-from train_scripts.arguments import DEFAULT_ENCODER, IpalArguments, RunArguments
+from train_scripts.arguments import IpalArguments, RunArguments
 from train_scripts.checkpoints import writing
 from train_scripts.command_line import parse
 from train_scripts.console import EpochProgress
 from train_scripts.hardware import check_processes, has_bf16, use_cores
+from train_scripts.low_rank import merge_factors
 from train_scripts.model_inputs import Collator, ModelInputs, build_inputs, labelled_share
+from train_scripts.model_setup import set_up_model
+from train_scripts.no_relation import related_or_not
 from train_scripts.publishing import Publisher
-from train_scripts.run_scores import dev_metrics, score_split, tune_threshold
+from train_scripts.run_scores import dev_metrics, score_split
 from train_scripts.selector.callback import SelectionCallback
 from train_scripts.selector.gap import is_masked_language_model
 from train_scripts.selector.registry import SELECTORS
 from train_scripts.selector.report import keep_rates, plot_selection, selection_rows, verdict
-from train_scripts.trainer import RelationTrainer, labels_of, shortest_first
+from train_scripts.trainer import RelationTrainer, shortest_first
+from train_scripts.tuning import tune_no_relation, tune_scores
 
 logger = logging.getLogger("idrr")
 
@@ -62,8 +69,10 @@ def train(arguments_class: type[RunArguments], argv: Sequence[str] | None = None
     if arguments.word_vectors and arguments.corpus_words is None:
         # They would be published with the model, and SDE, whose vectors are frozen, has no use for them.
         arguments.corpus_words = arguments.architecture == "ipal" and not training.push_to_hub
+    ipal = arguments if isinstance(arguments, IpalArguments) else IpalArguments()
+    typed_pairs = related_or_not(corpus, splits["train"]) if ipal.detect_no_relation else None
     set_seed(training.seed)
-    model, tokenizer = _create_model(arguments, corpus)
+    model, tokenizer = set_up_model(arguments, corpus, splits["train"])
     publisher = Publisher.from_arguments(training)
     facts = card_facts(corpus, asdict(arguments))
     inputs = build_inputs(model, tokenizer, splits, pool, training, _reads_gap(arguments, model, tokenizer))
@@ -80,16 +89,23 @@ def train(arguments_class: type[RunArguments], argv: Sequence[str] | None = None
 
     # Saved scores are those that the saved model gives, whatever precision trained it.
     trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
-    if corpus.task.positive:
-        dev = inputs.rows["dev"]
-        model.config.decision_threshold = tune_threshold(trainer.collect(dev, "logits"), labels_of(dev).numpy())[0]
-    logits = {split: trainer.collect(inputs.rows[split], "logits") for split in scored}
+    factors = merge_factors(model) if isinstance(model, IpalModel) and ipal.lora_rank else None
+    tune_scores(model, trainer, corpus, inputs.rows["dev"], ipal.calibrate)
+    if typed_pairs and isinstance(model, IpalModel):
+        facts["no_relation"] = tune_no_relation(model, tokenizer, trainer, typed_pairs)
+    outputs = {split: trainer.collect_named(inputs.rows[split], output_fields(model.config)) for split in scored}
     if not training.should_save:
         return
 
     with writing(folder):
         run_folder.save_model(folder, model, tokenizer)
-        reports = {split: score_split(folder, corpus, split, logits[split], arguments.multi_sense) for split in scored}
+        if factors and isinstance(model, IpalModel) and arguments.encoder:
+            revision = commit_of(arguments.encoder, arguments.encoder_revision)
+            save_adapter(folder / run_folder.ADAPTER_FOLDER, model, tokenizer, factors, arguments.encoder, revision)
+        predictions = {split: detailed_predictions(outputs[split], model.config) for split in scored}
+        reports = {
+            split: score_split(folder, corpus, split, predictions[split], arguments.multi_sense) for split in scored
+        }
         results = _describe(arguments, trainer, corpus) | facts | {"scores": reports, "truncated": inputs.truncated}
         results |= _report_selection(folder, pool, selection, always=isinstance(model, SdeModel))
         results["seconds"] = round(time.monotonic() - started, 1)
@@ -133,22 +149,6 @@ def _read_pool(arguments: RunArguments, corpus: Corpus) -> list[PoolRow]:
     else:
         logger.info("Pool: %s pairs%s.", f"{len(pool) - dropped.total():,}", reasons)
     return pool
-
-
-def _create_model(arguments: RunArguments, corpus: Corpus) -> tuple[RelationModel, PreTrainedTokenizerBase]:
-    settings = arguments.model_settings() | {"task": corpus.task.name}
-    if arguments.word_vectors:
-        texts = [text for example in corpus.splits["train"] for text in (example.relation.arg1, example.relation.arg2)]
-        return create_word_vector_model(
-            arguments.word_vectors,
-            texts,
-            corpus.task.labels,
-            arguments.architecture,
-            bool(arguments.corpus_words),
-            **settings,
-        )
-    arguments.encoder = arguments.encoder or DEFAULT_ENCODER
-    return create_model(arguments.architecture, arguments.encoder, corpus.task.labels, **settings)
 
 
 def _reads_gap(arguments: RunArguments, model: RelationModel, tokenizer: PreTrainedTokenizerBase) -> bool:
@@ -195,6 +195,7 @@ def _create_trainer(
         eval_dataset=[rows["dev"][index] for index in order],
         class_weight_power=arguments.class_weight_power,
         train_in_bf16=wants_bf16 and has_bf16(training.device),
+        auxiliary_weight=getattr(arguments, "auxiliary_weight", 0.0),
         compute_metrics=dev_metrics(gold, corpus.task, arguments.multi_sense),
     )
     trainer.remove_callback(PrinterCallback if training.disable_tqdm else ProgressCallback)

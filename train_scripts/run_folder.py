@@ -17,11 +17,13 @@ from idrr.runs import RESULTS_FILE
 from train_scripts.arguments import RunArguments
 from train_scripts.checkpoints import finished_checkpoints, writing
 
+ADAPTER_FOLDER = "adapter"
 # Records what an unfinished run was started with.
 _PLAN_FILE = "unfinished.json"
 _OURS = [RESULTS_FILE, _PLAN_FILE, "config.json", "README.md", "*.safetensors", "tokenizer*", "vocab*", "checkpoint-*"]
 _OURS += ["predictions_*.jsonl", "selection.jsonl", "selection.png", "configuration_sde.py", "modeling_sde.py"]
 _OURS += ["configuration_ipal.py", "modeling_ipal.py", "pairs.py", "attention.py", "encoding.py"]
+_OURS += ["connective_head.py", f"{ADAPTER_FOLDER}/adapter.*"]
 # A resumed run may differ from its start in these, since they change no weight.
 _FREE_ON_RESUME = ("config", "data", "cpu_threads", "keep_checkpoints", "dev_only")
 _FIXED_ON_RESUME = ["seed", "data_seed", "world_size", "per_device_train_batch_size", "gradient_accumulation_steps"]

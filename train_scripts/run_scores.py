@@ -1,7 +1,6 @@
 """Scoring during a run and at its end."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +11,8 @@ from transformers import EvalPrediction
 from dataset_scripts.corpus import Corpus
 from dataset_scripts.storage import write_json_lines
 from dataset_scripts.tasks import Task
-from idrr.predictor import predictions_from
-from idrr.reports import split_report
+from idrr.predictor import Prediction
+from idrr.reports import prediction_report
 from idrr.runs import predictions_file
 from idrr.scoring import best_threshold, score
 from train_scripts.trainer import require_finite
@@ -40,12 +39,13 @@ def tune_threshold(logits: torch.Tensor, labels: np.ndarray) -> tuple[float, flo
     return best_threshold(logits.double().softmax(1)[:, 1].numpy(), labels)
 
 
-def score_split(folder: Path, corpus: Corpus, split: str, logits: torch.Tensor, multi_sense: str) -> dict[str, Any]:
-    predictions = predictions_from(logits, corpus.task.labels)
+def score_split(
+    folder: Path, corpus: Corpus, split: str, predictions: list[Prediction], multi_sense: str
+) -> dict[str, Any]:
     rows = (
-        {"id": example.relation.id, **asdict(prediction), "gold_labels": example.labels}
+        {"id": example.relation.id, **prediction.as_row(), "gold_labels": example.labels}
         for example, prediction in zip(corpus.splits[split], predictions, strict=True)
     )
     write_json_lines(folder / predictions_file(split), rows)
-    report = split_report(corpus, split, [prediction.label for prediction in predictions], multi_sense)
+    report = prediction_report(corpus, split, predictions, multi_sense)
     return report | {"digest": corpus.split_digest(split)}

@@ -9,9 +9,11 @@ from torch import Tensor
 
 from dataset_scripts.errors import InputError
 from train_scripts.checkpoints import CheckpointingTrainer
+from train_scripts.outcome_targets import auxiliary_losses
 from train_scripts.sampling import SelectionSampler
 
 Rows = Sequence[Mapping[str, Any]]
+_TARGETS = ("labels", "outcome_targets")
 
 
 def labels_of(rows: Rows) -> Tensor:
@@ -46,6 +48,7 @@ class RelationTrainer(CheckpointingTrainer):
         pool_dataset: Extra rows of the same form. None is trained on until `select` picks it.
         class_weight_power: 0 weighs all rows alike, and 1 all classes alike.
         train_in_bf16: Autocast the training steps alone, unlike `bf16=True`, so that every score stays float32.
+        auxiliary_weight: For rows with `outcome_targets`, the weight of the level-2 and connective losses.
 
     Other arguments are `Trainer`'s. The model's output needs `logits`, and for a selector `pooled_output`.
     """
@@ -57,6 +60,7 @@ class RelationTrainer(CheckpointingTrainer):
         pool_dataset: Rows = (),
         class_weight_power: float = 0.75,
         train_in_bf16: bool = False,
+        auxiliary_weight: float = 1.0,
         **kwargs: Any,
     ) -> None:
         self.labelled_dataset, self.pool_dataset = list(train_dataset), list(pool_dataset)
@@ -64,6 +68,7 @@ class RelationTrainer(CheckpointingTrainer):
         super().__init__(*args, train_dataset=rows, **kwargs)
         self.model_accepts_loss_kwargs = False  # Our loss is a mean, which the Trainer must divide when it accumulates.
         self.class_weight_power, self.train_in_bf16 = class_weight_power, train_in_bf16
+        self.auxiliary_weight = auxiliary_weight
         self._last_loss = torch.zeros((), device=self.args.device)
         self._labels = labels_of(rows)
         self.sampler = SelectionSampler(
@@ -109,6 +114,11 @@ class RelationTrainer(CheckpointingTrainer):
         self._last_loss = super().training_step(model, inputs, *args, **kwargs)
         return self._last_loss
 
+    def _set_signature_columns_if_needed(self) -> None:
+        # The Trainer drops every column that `forward` does not name.
+        super()._set_signature_columns_if_needed()
+        self._signature_columns: list[str] = list(dict.fromkeys([*self._signature_columns, *_TARGETS]))
+
     def _get_train_sampler(self, train_dataset: Any = None) -> SelectionSampler:
         return self.sampler
 
@@ -131,16 +141,22 @@ class RelationTrainer(CheckpointingTrainer):
         labels = inputs["labels"]
         in_bf16 = self.train_in_bf16 and model.training
         with torch.autocast(labels.device.type, torch.bfloat16) if in_bf16 else nullcontext():
-            outputs = model(**{name: value for name, value in inputs.items() if name != "labels"})
+            outputs = model(**{name: value for name, value in inputs.items() if name not in _TARGETS})
         losses = torch.nn.functional.cross_entropy(
             outputs["logits"].float(), labels, reduction="none", label_smoothing=self.args.label_smoothing_factor
         )
+        if "outcome_targets" in inputs:
+            auxiliary = auxiliary_losses(outputs["outcome_logits"], inputs["outcome_targets"])
+            losses = losses + self.auxiliary_weight * auxiliary
         loss = (losses * self._class_weights.to(labels.device)[labels] if model.training else losses).mean()
         return (loss, {"logits": outputs["logits"]}) if return_outputs else loss
 
     def collect(self, rows: Rows, output: str) -> Tensor:
         """One field of the model's output for each row, in order, on every process."""
         return self.collect_several(rows, (output,))[0]
+
+    def collect_named(self, rows: Rows, fields: Sequence[str]) -> dict[str, Tensor]:
+        return dict(zip(fields, self.collect_several(rows, fields), strict=True))
 
     @torch.no_grad()
     def collect_several(self, rows: Rows, fields: Sequence[str]) -> list[Tensor]:
@@ -151,7 +167,7 @@ class RelationTrainer(CheckpointingTrainer):
         done = 0
         for batch in self.get_test_dataloader([rows[index] for index in order]):
             output = self.model(
-                **{name: value for name, value in self._prepare_inputs(batch).items() if name != "labels"}
+                **{name: value for name, value in self._prepare_inputs(batch).items() if name not in _TARGETS}
             )
             pieces = self.accelerator.gather_for_metrics([output[field].float() for field in fields])
             collected = collected or [torch.empty(len(rows), *piece.shape[1:]) for piece in pieces]
