@@ -72,8 +72,10 @@ class Predictor:
         self.truncated = 0
 
     @classmethod
-    def from_pretrained(cls, name: str | Path | None = None, device: str | None = None) -> Self:
+    def from_pretrained(cls, name: str | Path | None = None, device: str | None = None, *, int8: bool = False) -> Self:
         """Load a run's folder, a Hub repository or the default model, onto the accelerator if there is one."""
+        if int8:
+            raise InputError("This version cannot predict in int8. Leave out --int8.")
         model, tokenizer = load_model(name)
         try:
             model.to(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")

@@ -44,6 +44,12 @@ def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="Such as cpu or cuda:1. By default the accelerator, if there is one.")
 
 
+def add_int8(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--int8", action="store_true", help="Faster on a CPU, with slightly different scores. Needs idrr[int8]."
+    )
+
+
 def add_scoring(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--multi_sense",
@@ -69,7 +75,7 @@ def load_predictor(arguments: argparse.Namespace) -> "Predictor":
     from idrr import Predictor
 
     disable_progress_bar()
-    return Predictor.from_pretrained(arguments.model, arguments.device)
+    return Predictor.from_pretrained(arguments.model, arguments.device, int8=getattr(arguments, "int8", False))
 
 
 def progress(pairs: Iterable[Item]) -> Iterable[Item]:
