@@ -18,12 +18,15 @@ EXAMPLES = (
 )
 
 
-def render_metadata(name: str, scores: Mapping[str, Any], corpus: CorpusNote, encoder: str | None) -> str:
+def render_metadata(
+    name: str, scores: Mapping[str, Any], corpus: CorpusNote, encoder: str | None, licence: str | None
+) -> str:
     results = [_result(split, report, corpus) for split, report in scores.items()]
     metadata = {
         "library_name": "transformers",
         "pipeline_tag": "text-classification",
         "language": corpus.language,
+        "license": licence,
         "base_model": encoder,
         "tags": ["idrr", "implicit-discourse-relation-recognition"],
         "widget": [{"text": arg1, "text_pair": arg2} for arg1, arg2 in EXAMPLES],

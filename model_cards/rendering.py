@@ -16,17 +16,26 @@ _PAPERS = {
     "ipal": "IPAL: Huibin Ruan, Yu Hong, Yang Xu, Zhen Huang, Guodong Zhou and Min Zhang (2020). "
     "*Interactively-Propagative Attention Learning for Implicit Discourse Relation Recognition*.",
 }
+_MASK_NOTE = (
+    "\nIn place of the paper's attention it predicts the connective at a mask between the spans, so `idrr` also reads "
+    "a likely connective from it, and a level-2 sense where its training data had them."
+)
 _WORD_VECTOR_LIMIT = (
     "- Its tokenizer lists single words of the training text. Words outside that list look alike to it.\n"
 )
 
 
 def render_card(
-    results: Mapping[str, Any], config: Mapping[str, Any] | None = None, name: str = ".", revision: str | None = None
+    results: Mapping[str, Any],
+    config: Mapping[str, Any] | None = None,
+    name: str = ".",
+    revision: str | None = None,
+    adapter: bool = False,
 ) -> str:
     """The card for a run's `results.json`. Given the model's `config`, the results may lack scores or be empty.
 
-    The card's code loads `name` at `revision`: by default the folder that it is run in.
+    The card's code loads `name` at `revision`: by default the folder that it is run in. With `adapter`, that
+    folder is an adapter's.
     """
     if config:
         architecture = config["model_type"].removeprefix("idrr-")
@@ -38,20 +47,31 @@ def render_card(
     corpus, encoder = CORPORA.get(provenance.get("corpus"), UNKNOWN_CORPUS), provenance.get("encoder")
     base = as_text(encoder) if encoder else "a pretrained encoder" if has_encoder else "word vectors"
 
+    arguments = results.get("arguments", {})
+    settings, licence = {**arguments, **(config or {})}, arguments.get("card_license")
     title = architecture.upper()
-    return Template((Path(__file__).parent / "template.md").read_text(encoding="utf-8")).substitute(
-        metadata=render_metadata(title if name == "." else name, results.get("scores", {}), corpus, encoder),
-        architecture=title,
-        base=base,
-        labels=", ".join(map(as_text, labels)),
+    usage = _template("adapter_usage" if adapter else "model_usage").substitute(
         where=" Run the code in this folder." if name == "." else "",
         source=json.dumps(name) + (f", revision={json.dumps(revision)}" if revision else ""),
         arg1=json.dumps(EXAMPLES[0][0]),
         arg2=json.dumps(EXAMPLES[0][1]),
+    )
+    is_calibrated = settings.get("calibrate") or settings.get("temperature", 1) != 1
+    return _template("template").substitute(
+        metadata=render_metadata(title if name == "." else name, results.get("scores", {}), corpus, encoder, licence),
+        architecture=title,
+        base=base,
+        labels=", ".join(map(as_text, labels)),
+        more_outputs=_MASK_NOTE if settings.get("readout") == "mask" else "",
+        usage=usage.rstrip(),
         scores=scores_section(results),
         training=training_section(results, config or {}, corpus),
-        more_limits=_WORD_VECTOR_LIMIT
-        if not has_encoder and results.get("provenance", {}).get("corpus_words", True)
-        else "",
+        licence=f"Its weights are under the licence {as_text(licence)}. " if licence else "",
+        calibrated="calibrated on its own dev split only" if is_calibrated else "not calibrated",
+        more_limits=_WORD_VECTOR_LIMIT if not has_encoder and provenance.get("corpus_words", True) else "",
         citations="\n".join(f"- {citation}" for citation in (_PAPERS[architecture], *corpus.citations)),
     )
+
+
+def _template(name: str) -> Template:
+    return Template((Path(__file__).parent / f"{name}.md").read_text(encoding="utf-8"))

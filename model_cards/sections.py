@@ -22,6 +22,8 @@ _SETTINGS = {
     "best_epoch": "Epoch kept",
     "seed": "Seed",
     "attention": "Attention",
+    "readout": "Readout",
+    "lora_rank": "Rank of the adapter",
     "selector": "Selector",
     "max_argument_length": "Tokens kept of each argument",
 }
@@ -62,7 +64,24 @@ def scores_section(results: Mapping[str, Any]) -> str:
         "The figures are of one seed, with 95% bootstrap intervals. Dev guided training, so its own are optimistic.\n\n"
         f"{_table(['Split', 'Relations', *(FIGURES[figure] for figure in figures)], by_split)}\n\n"
         f"{_table([f'Class, on {last_split}', 'Relations', 'Precision', 'Recall', 'F1'], by_class)}"
+        f"{_further_scores(last_split, last)}"
     )
+
+
+def _further_scores(split: str, report: Mapping[str, Any]) -> str:
+    sentences = []
+    if "calibration_error" in report:
+        sentences.append(f"On {split}, the calibration error is {report['calibration_error']:.3f}.")
+    if level2 := report.get("level2"):
+        sentences.append(
+            f"Its level-2 senses score {_percent(level2['macro_f1'])} macro-F1 over {len(level2['macro_classes'])} "
+            f"classes, and {_percent(level2['accuracy'])} accuracy."
+        )
+    if between := report.get("by_scope", {}).get("between"):
+        sentences.append(
+            f"On the {between['n']:,} relations between sentences, macro-F1 is {_percent(between['macro_f1'])}."
+        )
+    return f"\n\n{' '.join(sentences)}" if sentences else ""
 
 
 def _with_interval(report: Mapping[str, Any], figure: str) -> str:
@@ -76,5 +95,9 @@ def training_section(results: Mapping[str, Any], config: Mapping[str, Any], corp
         f" {pool}" if pool and results.get("selection", 1) else ""
     )
     values = {**results.get("training_arguments", {}), **results.get("arguments", {}), **results, **config}
+    if values.get("readout") in ("first", "mask"):
+        values.pop("attention", None)
+    if genres := values.get("exclude_genres"):
+        text += f" These genres were left out of train and dev: {', '.join(map(as_text, genres))}."
     rows = [[title, as_text(values[name])] for name, title in _SETTINGS.items() if values.get(name) is not None]
     return f"{text}\n\n{_table(['Setting', 'Value'], rows)}" if rows else text

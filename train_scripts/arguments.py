@@ -58,8 +58,10 @@ class RunArguments(CorpusOptions):
     )
     pool_batches: int = option(20, "The batches that the paper selector cuts the pool into.")
     class_weight_power: float = option(0.75, _CLASS_WEIGHT_HELP)
+    logit_adjustment: float = option(0.0, "Favour rare classes by this power of their share, without weighing rows.")
     multi_sense: str = option("any", "Which gold senses count when scoring.", choices=tuple(CONVENTIONS))
     dev_only: bool = option(False, "Leave the test splits unscored, as when tuning.")
+    card_license: str | None = option(None, "The weights' licence, for the card: a Hub identifier such as cc-by-4.0.")
     keep_checkpoints: bool = option(False, "Keep the checkpoint folders of a finished run.")
     cpu_threads: int | None = option(None, "Threads for each process. By default its share of the cores.")
     max_argument_length: int | None = option(None, "Tokens kept of each argument; 128 by default.")
@@ -70,6 +72,7 @@ class RunArguments(CorpusOptions):
             if type(value) is int and name not in ("split_seed", "fold"):
                 check_range(name, value, 1)
         check_range("class_weight_power", self.class_weight_power, 0, 2)
+        check_range("logit_adjustment", self.logit_adjustment, 0, 2)
         check_range("dropout", self.dropout, 0, 0.99)
         check_range("train_fraction", self.train_fraction, 0.0001, 1)
         check_range("selector_guard", self.selector_guard, -1000, 1000)

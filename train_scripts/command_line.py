@@ -35,11 +35,15 @@ class _Parser(HfArgumentParser):
         raise InputError(f"{message}. --help lists the flags.")
 
 
+def _built_in_recipes() -> list[str]:
+    return sorted(recipe.stem for recipe in RECIPES.glob("*.yaml"))
+
+
 def recipe_flags(name: str) -> list[str]:
-    """A recipe as flags, so that both are checked alike."""
+    """A recipe as flags, so that both are checked alike. Under `extends` it may name a built-in one to override."""
     path = Path(name) if Path(name).is_file() else RECIPES / f"{name}.yaml"
     if not path.is_file():
-        built_in = ", ".join(sorted(recipe.stem for recipe in RECIPES.glob("*.yaml")))
+        built_in = ", ".join(_built_in_recipes())
         raise InputError(f"Expected --config to be a YAML file or one of {built_in}; found {name!r}.")
     try:
         recipe = yaml.safe_load(path.read_bytes()) or {}
@@ -48,6 +52,10 @@ def recipe_flags(name: str) -> list[str]:
     if not isinstance(recipe, dict):
         raise InputError(f"{path}: expected lines of `flag: value`, found a {type(recipe).__name__}.")
     flags = []
+    if (base := recipe.pop("extends", None)) is not None:
+        if base not in _built_in_recipes():
+            raise InputError(f"{path}: expected `extends` among {', '.join(_built_in_recipes())}; found {base!r}.")
+        flags = recipe_flags(str(RECIPES / f"{base}.yaml"))
     for key, value in recipe.items():
         if isinstance(value, list):
             flags += [f"--{key}", *map(str, value)]

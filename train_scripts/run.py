@@ -18,14 +18,13 @@ from dataset_scripts.options import CorpusOptions, pick
 from dataset_scripts.pool import PoolRow, read_pool
 from dataset_scripts.sources import digest_of
 from dataset_scripts.statistics import warnings_about
-from dataset_scripts.storage import write_json_lines, write_text
+from dataset_scripts.storage import write_json_lines
 from idrr.adapter import save_adapter
 from idrr.loading import commit_of
 from idrr.models import RelationModel
 from idrr.predictor import detailed_predictions, output_fields
 from idrr.provenance import card_facts
 from idrr.reports import format_report
-from model_cards import render_card
 from modeling_ipal import IpalModel
 from modeling_sde import SdeModel
 from train_scripts import run_folder
@@ -109,7 +108,6 @@ def train(arguments_class: type[RunArguments], argv: Sequence[str] | None = None
         results = _describe(arguments, trainer, corpus) | facts | {"scores": reports, "truncated": inputs.truncated}
         results |= _report_selection(folder, pool, selection, always=isinstance(model, SdeModel))
         results["seconds"] = round(time.monotonic() - started, 1)
-        write_text(folder / "README.md", render_card(results))
         run_folder.finish(folder, results, arguments.keep_checkpoints)
     print("\n\n".join(format_report(report, details=False) for report in reports.values()))
     logger.info("Saved the model of epoch %.3g to %s.", results["best_epoch"], folder)
@@ -194,6 +192,7 @@ def _create_trainer(
         pool_dataset=rows["pool"],
         eval_dataset=[rows["dev"][index] for index in order],
         class_weight_power=arguments.class_weight_power,
+        logit_adjustment=arguments.logit_adjustment,
         train_in_bf16=wants_bf16 and has_bf16(training.device),
         auxiliary_weight=getattr(arguments, "auxiliary_weight", 0.0),
         compute_metrics=dev_metrics(gold, corpus.task, arguments.multi_sense),

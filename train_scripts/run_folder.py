@@ -12,8 +12,10 @@ from typing import Any
 from transformers import PreTrainedModel, PreTrainedTokenizerBase, TrainingArguments
 
 from dataset_scripts.errors import InputError
-from dataset_scripts.storage import read_json, write_json
+from dataset_scripts.storage import read_json, write_json, write_text
+from idrr.adapter import is_adapter
 from idrr.runs import RESULTS_FILE
+from model_cards import render_card
 from train_scripts.arguments import RunArguments
 from train_scripts.checkpoints import finished_checkpoints, writing
 
@@ -23,9 +25,9 @@ _PLAN_FILE = "unfinished.json"
 _OURS = [RESULTS_FILE, _PLAN_FILE, "config.json", "README.md", "*.safetensors", "tokenizer*", "vocab*", "checkpoint-*"]
 _OURS += ["predictions_*.jsonl", "selection.jsonl", "selection.png", "configuration_sde.py", "modeling_sde.py"]
 _OURS += ["configuration_ipal.py", "modeling_ipal.py", "pairs.py", "attention.py", "encoding.py"]
-_OURS += ["connective_head.py", f"{ADAPTER_FOLDER}/adapter.*"]
+_OURS += ["connective_head.py", ADAPTER_FOLDER]
 # A resumed run may differ from its start in these, since they change no weight.
-_FREE_ON_RESUME = ("config", "data", "cpu_threads", "keep_checkpoints", "dev_only")
+_FREE_ON_RESUME = ("config", "data", "cpu_threads", "keep_checkpoints", "dev_only", "card_license")
 _FIXED_ON_RESUME = ["seed", "data_seed", "world_size", "per_device_train_batch_size", "gradient_accumulation_steps"]
 _FIXED_ON_RESUME += ["num_train_epochs", "max_steps", "learning_rate", "lr_scheduler_type", "warmup_steps", "optim"]
 _FIXED_ON_RESUME += ["weight_decay", "max_grad_norm", "label_smoothing_factor", "metric_for_best_model"]
@@ -71,7 +73,7 @@ def begin(folder: Path, arguments: RunArguments, training: TrainingArguments, di
     with writing(folder):
         write_json(folder / _PLAN_FILE, plan)
     if before:
-        for left_by_a_kill in folder.glob(".*.partial"):
+        for left_by_a_kill in [*folder.glob(".*.partial"), *folder.glob(f"{ADAPTER_FOLDER}/.*.partial")]:
             shutil.rmtree(left_by_a_kill) if left_by_a_kill.is_dir() else left_by_a_kill.unlink()
 
 
@@ -92,7 +94,12 @@ def save_model(folder: Path, model: PreTrainedModel, tokenizer: PreTrainedTokeni
 
 def finish(folder: Path, results: dict[str, Any], keep_checkpoints: bool) -> None:
     """`results.json` comes last, since it marks the run as finished."""
-    write_json(folder / RESULTS_FILE, {**results, "versions": dict(_versions())})
+    results = {**results, "versions": dict(_versions())}
+    write_text(folder / "README.md", render_card(results))
+    if is_adapter(adapter := folder / ADAPTER_FOLDER):
+        write_text(adapter / "README.md", render_card(results, adapter=True))
+        write_json(adapter / RESULTS_FILE, results)
+    write_json(folder / RESULTS_FILE, results)
     (folder / _PLAN_FILE).unlink()
     if not keep_checkpoints:
         for checkpoint in folder.glob("checkpoint-*"):

@@ -47,6 +47,8 @@ class RelationTrainer(CheckpointingTrainer):
         train_dataset: The labelled rows: mappings of model inputs, with an integer under `labels`.
         pool_dataset: Extra rows of the same form. None is trained on until `select` picks it.
         class_weight_power: 0 weighs all rows alike, and 1 all classes alike.
+        logit_adjustment: Adds this times the log of each class's share to its logit in the training loss (Menon et al.
+            2021). The model then favours rare classes as with weights, but no row dominates a batch.
         train_in_bf16: Autocast the training steps alone, unlike `bf16=True`, so that every score stays float32.
         auxiliary_weight: For rows with `outcome_targets`, the weight of the level-2 and connective losses.
 
@@ -61,6 +63,7 @@ class RelationTrainer(CheckpointingTrainer):
         class_weight_power: float = 0.75,
         train_in_bf16: bool = False,
         auxiliary_weight: float = 1.0,
+        logit_adjustment: float = 0.0,
         **kwargs: Any,
     ) -> None:
         self.labelled_dataset, self.pool_dataset = list(train_dataset), list(pool_dataset)
@@ -68,7 +71,7 @@ class RelationTrainer(CheckpointingTrainer):
         super().__init__(*args, train_dataset=rows, **kwargs)
         self.model_accepts_loss_kwargs = False  # Our loss is a mean, which the Trainer must divide when it accumulates.
         self.class_weight_power, self.train_in_bf16 = class_weight_power, train_in_bf16
-        self.auxiliary_weight = auxiliary_weight
+        self.auxiliary_weight, self.logit_adjustment = auxiliary_weight, logit_adjustment
         self._last_loss = torch.zeros((), device=self.args.device)
         self._labels = labels_of(rows)
         self.sampler = SelectionSampler(
@@ -90,6 +93,7 @@ class RelationTrainer(CheckpointingTrainer):
         active = self._labels[self.sampler.active_rows()]
         self._class_weights = torch.ones(int(self._labels.max()) + 1)
         self._class_weights[active] = row_weights(active, self.class_weight_power)
+        self._class_counts = active.bincount()
 
     def get_train_dataloader(self) -> Any:
         loader, batches = super().get_train_dataloader(), self.args.gradient_accumulation_steps
@@ -142,8 +146,12 @@ class RelationTrainer(CheckpointingTrainer):
         in_bf16 = self.train_in_bf16 and model.training
         with torch.autocast(labels.device.type, torch.bfloat16) if in_bf16 else nullcontext():
             outputs = model(**{name: value for name, value in inputs.items() if name not in _TARGETS})
+        logits = outputs["logits"].float()
+        if self.logit_adjustment and model.training:
+            counts = torch.nn.functional.pad(self._class_counts, (0, logits.shape[1] - len(self._class_counts)))
+            logits = logits + self.logit_adjustment * counts.clamp(min=1).log().to(logits)
         losses = torch.nn.functional.cross_entropy(
-            outputs["logits"].float(), labels, reduction="none", label_smoothing=self.args.label_smoothing_factor
+            logits, labels, reduction="none", label_smoothing=self.args.label_smoothing_factor
         )
         if "outcome_targets" in inputs:
             auxiliary = auxiliary_losses(outputs["outcome_logits"], inputs["outcome_targets"])
