@@ -14,6 +14,7 @@ from dataset_scripts.splits import SPLITS, choose_protocol, splitter
 from dataset_scripts.tasks import Task, choose_task
 
 OUTSIDE_SPLITS = "outside the splits"
+EXCLUDED_GENRE = "excluded genre"
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +68,8 @@ class Corpus:
     def split(self, name: str) -> list[Example]:
         if name not in self.splits:
             fix = " Split it with --protocol documents." if name in ("train", "dev") else ""
+            if fix and any(why == EXCLUDED_GENRE for _, why in self.skipped):
+                fix = " Name fewer genres in --exclude_genres."
             raise InputError(
                 f"{self.source.name}: expected a {name} split, found {', '.join(self.splits) or 'none'} "
                 f"under the {self.protocol} protocol.{fix}"
@@ -109,7 +112,7 @@ def read_corpus(data: str | Path, options: CorpusOptions | None = None, task: Ta
 def build_corpus(source: Source, options: CorpusOptions, task: Task | None = None) -> Corpus:
     """Apply `options` to the records. `task` overrides theirs with a trained model's."""
     relations = source.relations
-    types = _chosen_types(source, options)
+    types, genres = _chosen_types(source, options), _excluded_genres(source, options)
     if options.entrel_as_expansion:
         relations = [replace(r, senses=("Expansion",), own_labels=()) if r.type == "EntRel" else r for r in relations]
     protocol = choose_protocol(relations, options)
@@ -126,6 +129,8 @@ def build_corpus(source: Source, options: CorpusOptions, task: Task | None = Non
         # Corpora have rare second senses outside the task, but in a user's file such a label is a typing error.
         mistyped = source.format == "table" and task.unknown_label(relation) is not None
         unusable = relation.skip or (OUT_OF_INVENTORY if mistyped or not labels else None)
+        if not unusable and split in ("train", "dev") and relation.genre in genres:
+            unusable = EXCLUDED_GENRE
         if split and not unusable and relation.type == "Explicit":
             corpus.explicit.setdefault(split, []).append(Example(relation, labels))
         if relation.type and relation.type not in types:
@@ -136,6 +141,28 @@ def build_corpus(source: Source, options: CorpusOptions, task: Task | None = Non
             corpus.splits.setdefault(split, []).append(Example(relation, labels))
     corpus.splits = {split: corpus.splits[split] for split in SPLITS if split in corpus.splits}
     return corpus
+
+
+def _excluded_genres(source: Source, options: CorpusOptions) -> set[str]:
+    """As the data spells them."""
+    asked: Sequence[str] | str = options.exclude_genres or []
+    if not asked:
+        return set()
+    genres = {relation.genre for relation in source.relations if relation.genre}
+    if not genres:
+        raise InputError(f"{source.name} does not give genres, so --exclude_genres cannot choose. Leave it out.")
+
+    def spellings(name: str) -> set[str]:
+        return {genre for genre in genres if genre.strip().casefold() == name.strip().casefold()}
+
+    excluded: set[str] = set()
+    for item in [asked] if isinstance(asked, str) else asked:
+        # A user's own genre may hold a comma.
+        for name in [item] if spellings(item) else filter(None, item.split(",")):
+            if not spellings(name):
+                raise InputError(f"Expected --exclude_genres among {', '.join(sorted(genres))}; found {name!r}.")
+            excluded |= spellings(name)
+    return excluded
 
 
 def _chosen_types(source: Source, options: CorpusOptions) -> tuple[str, ...]:

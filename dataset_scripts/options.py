@@ -45,6 +45,7 @@ class CorpusOptions(TableOptions):
     split_seed: int | None = option(None, "The seed of the documents protocol; 0 by default.")
     relation_types: list[str] | None = option(None, "Implicit (the default), Explicit, AltLex and so on, or all.")
     entrel_as_expansion: bool = option(False, "Add EntRel relations, labelled Expansion.")
+    exclude_genres: list[str] | None = option(None, "Leave these genres out of train and dev. Test keeps them.")
     skip_bad_rows: bool = option(
         False, "Skip a user's rows with an empty argument or unknown label, instead of stopping."
     )

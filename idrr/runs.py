@@ -34,8 +34,9 @@ def corpus_for_model(run: str | Path, task: Task, source: Source, options: Corpu
     results = read_results(run)
     if results and results["source_digest"] == source.digest:
         trained = results["arguments"]
-        inherited = ["relation_types", "entrel_as_expansion", "skip_bad_rows"]
+        inherited = ["relation_types", "entrel_as_expansion", "exclude_genres", "skip_bad_rows"]
         inherited += [] if options.protocol else ["protocol", "fold", "split_seed"]
         unset = [name for name in inherited if getattr(options, name) is None or getattr(options, name) is False]
-        options = replace(options, **{name: trained[name] for name in unset})
+        # A run of an earlier release lacks the newer options.
+        options = replace(options, **{name: trained[name] for name in unset if name in trained})
     return build_corpus(source, options, task).check()
