@@ -1,4 +1,4 @@
-"""Reproduce a paper's tables or figures on any data. Run it again to resume. Other flags go to every training run."""
+"""Make baselines, or a paper's tables, on any data. Run it again to resume. Other flags go to the training runs."""
 
 import argparse
 from collections.abc import Sequence
@@ -6,18 +6,22 @@ from itertools import product
 from pathlib import Path
 
 from dataset_scripts.errors import InputError
+from dataset_scripts.options import PROTOCOLS
 from dataset_scripts.sources import SAMPLE_FOLDER
+from dataset_scripts.splits import FOLDS
 from dataset_scripts.storage import write_text
 from dataset_scripts.tasks import ONE_VS_REST, TASKS
 from idrr.attention_analysis import read_marked_words
 from modeling_ipal.configuration_ipal import ATTENTION_VARIANTS
 from train_scripts.arguments import SELECTORS, IpalArguments, SdeArguments, check_range
 from train_scripts.console import run_script
+from train_scripts.experiments.baselines import baselines_report
 from train_scripts.experiments.grid import Cell, Grid
 from train_scripts.experiments.ipal_ablation import ablation_report, variant_cell
 from train_scripts.experiments.ipal_attention import attention_report
 from train_scripts.experiments.sde_selection import selection_cells, selection_report
 from train_scripts.experiments.sde_tables import LEVELS, level_cell, levels_report, task_cell, tasks_report
+from train_scripts.experiments.systems import SYSTEMS, SystemGrid, add_system_flags
 
 # The flag of a single run, and the experiment's flag that takes its place.
 _VARIED = {
@@ -41,6 +45,13 @@ def _parser() -> argparse.ArgumentParser:
         table.add_argument("--seeds", nargs="+", type=int, default=(42,))
         return table
 
+    baselines = add_table("baselines", "Plain fine-tuning, SDE, IPAL and our best recipe.", ("4way", "level2"))
+    add_system_flags(baselines, "FacebookAI/roberta-base")
+    baselines.add_argument("--systems", nargs="+", choices=tuple(SYSTEMS), default=tuple(SYSTEMS))
+    baselines.add_argument("--protocol", choices=PROTOCOLS, help="How to split; cv runs every fold.")
+    baselines.add_argument("--folds", "--fold", nargs="+", type=int, choices=FOLDS, metavar="K", help="Of cv's 12.")
+    baselines.set_defaults(report=_baselines, seeds=(1, 2, 3))
+
     ablation = add_table("ipal-ablation", "IPAL's Tables 2 and 3.", ONE_VS_REST)
     ablation.set_defaults(report=_ablation, variants=tuple(ATTENTION_VARIANTS), keep_runs=True)
     attention = add_table("ipal-attention", "IPAL's Figures 3 and 4.")
@@ -63,11 +74,11 @@ def _parser() -> argparse.ArgumentParser:
     levels.set_defaults(report=_levels)
     tasks = add_table("sde-tasks", "SDE's Table III.", (*ONE_VS_REST, "4way"))
     tasks.set_defaults(report=_tasks)
-    for table in (selection, levels, tasks):
+    for table in (baselines, selection, levels, tasks):
         table.add_argument(
             "--keep_runs", action="store_true", help="Keep each run's folder, with a copy of the encoder."
         )
-    for table in (ablation, selection, levels, tasks):
+    for table in (baselines, ablation, selection, levels, tasks):
         table.add_argument("--report_only", action="store_true", help="Train nothing; report the finished runs.")
     return parser
 
@@ -79,6 +90,19 @@ def _complete(grid: Grid, cells: Sequence[Cell], arguments: argparse.Namespace) 
         grid.complete(cell)
         if not arguments.keep_runs:
             grid.discard_run(cell)
+
+
+def _baselines(arguments: argparse.Namespace, flags: list[str]) -> str:
+    if arguments.folds and arguments.protocol != "cv":
+        raise InputError("--folds belongs to --protocol cv, which was not given.")
+    folds = sorted(arguments.folds or FOLDS) if arguments.protocol == "cv" else []
+    flags = [*flags, f"--encoder={arguments.encoder}"]
+    flags += [f"--protocol={arguments.protocol}"] if arguments.protocol else []
+    grid = SystemGrid(
+        arguments.output_dir, arguments.systems, arguments.tasks, arguments.seeds, folds, flags, arguments.set
+    )
+    grid.fill(not arguments.report_only, arguments.keep_runs)
+    return baselines_report(grid)
 
 
 def _variant_cells(arguments: argparse.Namespace) -> list[Cell]:
@@ -154,7 +178,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         if hasattr(arguments, plural := _VARIED.get(flag.partition("=")[0], "")):
             raise InputError(f"An experiment sets {flag} for each of its runs. Use --{plural}.")
     for name, values in vars(arguments).items():
-        if isinstance(values, list) and name != "runs":
+        if isinstance(values, list) and name not in ("runs", "set"):
             setattr(arguments, name, list(dict.fromkeys(values)))
     report = arguments.report(arguments, flags)
     write_text(arguments.output_dir / f"{arguments.table}.md", report)

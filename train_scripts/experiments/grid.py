@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from dataset_scripts.corpus import Corpus, build_corpus
+from dataset_scripts.corpus import Corpus, Example, build_corpus
 from dataset_scripts.errors import InputError
 from dataset_scripts.options import CorpusOptions, pick
 from dataset_scripts.pool import read_pool
@@ -32,10 +32,12 @@ class Cell:
     flags: tuple[str, ...] = ()
     """What makes the variant."""
     pool: str | None = None
+    fold: int | None = None
 
     @property
     def name(self) -> str:
-        return f"{self.task}-{self.variant}-{self.seed}"
+        fold = f"-fold{self.fold}" if self.fold else ""
+        return f"{self.task}-{self.variant}{fold}-{self.seed}"
 
 
 class Grid:
@@ -45,19 +47,31 @@ class Grid:
     all that the tables need, so an experiment can go on elsewhere from its records alone.
     """
 
-    def __init__(self, arguments_class: type[RunArguments], folder: Path, flags: Sequence[str], task: str) -> None:
+    def __init__(
+        self,
+        arguments_class: type[RunArguments],
+        folder: Path,
+        flags: Sequence[str],
+        task: str,
+        fold: int | None = None,
+    ) -> None:
         self.folder, self.flags = folder, list(flags)
         self.arguments, _ = parse(arguments_class, [*self.flags, "--output_dir", str(folder)])
         self._options = pick(CorpusOptions, asdict(self.arguments))
         self._source = read_source(self.arguments.data, self._options)
-        self._corpora: dict[str, Corpus] = {}
-        self._pool_digests: dict[tuple[str, str], str] = {}
-        self.splits = ["dev"] if self.arguments.dev_only or "test" not in self.corpus(task).splits else ["dev", "test"]
+        self._corpora: dict[tuple[str, int | None], Corpus] = {}
+        self._pool_digests: dict[tuple[str, str, int | None], str] = {}
+        has_test = "test" in self.corpus(task, fold).splits
+        self.splits = ["dev", "test"] if has_test and not self.arguments.dev_only else ["dev"]
 
-    def corpus(self, task: str) -> Corpus:
-        if task not in self._corpora:
-            self._corpora[task] = build_corpus(self._source, replace(self._options, task=task)).check()
-        return self._corpora[task]
+    def corpus(self, task: str, fold: int | None = None) -> Corpus:
+        if (task, fold) not in self._corpora:
+            options = replace(self._options, task=task, fold=self._options.fold if fold is None else fold)
+            self._corpora[task, fold] = build_corpus(self._source, options).check()
+        return self._corpora[task, fold]
+
+    def examples(self, cell: Cell, split: str) -> list[Example]:
+        return self.corpus(cell.task, cell.fold).split(split)
 
     def run_folder(self, cell: Cell) -> Path:
         return self.folder / "runs" / cell.name
@@ -65,22 +79,31 @@ class Grid:
     def discard_run(self, cell: Cell) -> None:
         shutil.rmtree(self.run_folder(cell))
 
-    def check_pool(self, pool: str, task: str) -> bool:
+    def check_pool(self, pool: str, task: str, fold: int | None = None) -> bool:
         """Whether it has usable rows. From now on records are checked against it, and a bad one costs no training."""
-        rows = read_pool(pool, self.corpus(task))
-        self._pool_digests[pool, task] = pool_digest(rows)
+        rows = read_pool(pool, self.corpus(task, fold))
+        self._pool_digests[pool, task, fold] = pool_digest(rows)
         return not all(row.dropped for row in rows)
 
-    def _identity(self, cell: Cell) -> dict[str, Any]:
+    def _training_identity(self, cell: Cell) -> dict[str, Any]:
         # A file is known by its name alone, so that records hold no local path.
         vectors = [flag for flag in cell.flags if flag.startswith("--word_vectors")]
         parts = [part for flag in self.flags + vectors for part in flag.split("=", 1)]
         flags = [Path(part).name if Path(part).exists() else part for part in parts]
         if "--data" in flags:
             del flags[flags.index("--data") : flags.index("--data") + 2]
-        identity = {"flags": flags, "data_digest": self.corpus(cell.task).digest}
-        digest = self._pool_digests.get((cell.pool or "", cell.task))
+        return {"flags": flags}
+
+    def _identity(self, cell: Cell) -> dict[str, Any]:
+        identity = self._training_identity(cell) | {"data_digest": self.corpus(cell.task, cell.fold).digest}
+        digest = self._pool_digests.get((cell.pool or "", cell.task, cell.fold))
         return identity | ({"pool_digest": digest} if digest else {})
+
+    def _mismatch(self, cell: Cell, record: dict[str, Any]) -> str | None:
+        for name, value in self._identity(cell).items():
+            if record.get(name, value) != value:
+                return f"with {name} {record[name]}, not {value}. Give the same data and flags"
+        return None
 
     def record(self, cell: Cell) -> dict[str, Any] | None:
         """The cell's record, provided that it belongs to this experiment."""
@@ -88,12 +111,10 @@ class Grid:
         if not path.exists():
             return None
         record = read_json(path)
-        for name, value in self._identity(cell).items():
-            if record.get(name, value) != value:
-                raise InputError(
-                    f"{path} was made with {name} {record[name]}, not {value}. "
-                    "Give the same data and flags, or choose another --output_dir."
-                )
+        if not self._training_identity(cell).keys() <= record.keys():
+            raise InputError(f"{path} belongs to another kind of table. Choose another --output_dir.")
+        if mismatch := self._mismatch(cell, record):
+            raise InputError(f"{path} was made {mismatch}, or choose another --output_dir.")
         return record
 
     def _record_path(self, cell: Cell) -> Path:
@@ -101,7 +122,9 @@ class Grid:
 
     def predicted(self, cell: Cell, split: str) -> list[str] | None:
         record = self.record(cell)
-        return [record["labels"][int(index)] for index in record["predicted"][split].split()] if record else None
+        if not record or split not in record["predicted"]:
+            return None
+        return [record["labels"][int(index)] for index in record["predicted"][split].split()]
 
     def complete(self, cell: Cell, keep_model: bool = False) -> None:
         """Train the cell unless it has a record and, if `keep_model`, still has its model."""
@@ -109,22 +132,27 @@ class Grid:
         if self.record(cell) and (read_results(folder) or not keep_model):
             return
         if not read_results(folder):
-            logger.info("Training %s.", cell.name)
-            flags = [*self.flags, *cell.flags, f"--task={cell.task}", f"--seed={cell.seed}", f"--output_dir={folder}"]
-            flags += [f"--pool={cell.pool}"] if cell.pool else []
-            with redirect_stdout(sys.stderr):
-                train(type(self.arguments), [*flags, "--resume_from_checkpoint=last"])
+            self._train(cell, type(self.arguments), [*self.flags, *cell.flags])
         self._write_record(cell)
 
+    def _train(self, cell: Cell, arguments_class: type[RunArguments], flags: Sequence[str]) -> None:
+        logger.info("Training %s.", cell.name)
+        own = [f"--task={cell.task}", f"--seed={cell.seed}", f"--output_dir={self.run_folder(cell)}"]
+        own += [f"--pool={cell.pool}"] if cell.pool else []
+        own += [f"--fold={cell.fold}"] if cell.fold else []
+        with redirect_stdout(sys.stderr):
+            train(arguments_class, [*flags, *own, "--resume_from_checkpoint=last"])
+
+    def _predictions(self, cell: Cell, results: dict[str, Any]) -> dict[str, list[str]]:
+        folder, corpus = self.run_folder(cell), self.corpus(cell.task, cell.fold)
+        return {split: read_predictions(folder / predictions_file(split), corpus, split) for split in results["scores"]}
+
     def _write_record(self, cell: Cell) -> None:
-        folder, corpus = self.run_folder(cell), self.corpus(cell.task)
-        results = read_results(folder) or {}
-        labels = corpus.task.labels
+        results = read_results(self.run_folder(cell)) or {}
+        labels = self.corpus(cell.task, cell.fold).task.labels
         predicted = {
-            split: " ".join(
-                str(labels.index(label)) for label in read_predictions(folder / predictions_file(split), corpus, split)
-            )
-            for split in results["scores"]
+            split: " ".join(str(labels.index(label)) for label in run)
+            for split, run in self._predictions(cell, results).items()
         }
         kept = {name: results[name] for name in ("best_epoch", "seconds", "versions")}
         if results["selection"]:

@@ -28,8 +28,8 @@ def _finished(grid: Grid, split: str, cells: Sequence[Cell]) -> list[list[str]]:
 
 
 def reports_of(grid: Grid, split: str, cells: Sequence[Cell]) -> list[dict[str, Any]]:
-    corpus = grid.corpus(cells[0].task)
-    gold, task = [example.labels for example in corpus.splits[split]], corpus.task
+    gold = [example.labels for example in grid.examples(cells[0], split)]
+    task = grid.corpus(cells[0].task, cells[0].fold).task
     return [
         score(gold, run, task.labels, resamples=0, multi_sense=grid.arguments.multi_sense, positive=task.positive)
         for run in _finished(grid, split, cells)
@@ -48,9 +48,9 @@ def difference(grid: Grid, split: str, a: Sequence[Cell], b: Sequence[Cell]) -> 
     pairs = [pair for pair in zip(a, b, strict=False) if all(map(grid.record, pair))]
     if not pairs:
         return None
-    corpus = grid.corpus(a[0].task)
+    corpus = grid.corpus(a[0].task, a[0].fold)
     labels, positive = corpus.task.labels, corpus.task.positive
     metric = choose_metric("f1" if positive else "macro_f1", labels, positive)
     first, second = (_finished(grid, split, side) for side in zip(*pairs, strict=True))
-    gold = [example.labels for example in corpus.splits[split]]
+    gold = [example.labels for example in grid.examples(a[0], split)]
     return compare(gold, first, second, labels, metric, grid.arguments.multi_sense)
