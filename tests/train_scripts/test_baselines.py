@@ -121,9 +121,22 @@ def test_a_record_notices_its_recipe_and_its_table(table, out, tmp_path, data):
 
 
 def test_an_outside_run_is_recorded_only_if_the_table_would_have_trained_it(table, shared, out, forbid_training):
-    run = out / "runs/4way-best-1"
+    run = out.parent / "elsewhere"
+    (out / "runs").mkdir(parents=True)
+    (out / "runs/4way-best-1").symlink_to(run)
     train_ipal.main(
-        [str(flag) for flag in (*shared, "--config=ipal_best", "--seed=1", "--dev_only", "--output_dir", run)]
+        [
+            str(flag)
+            for flag in (
+                *shared,
+                "--config=ipal_best",
+                "--seed=1",
+                "--card_license=mit",
+                "--dev_only",
+                "--output_dir",
+                run,
+            )
+        ]
     )
     forbid_training()
     stored = (run / "results.json").read_text()

@@ -101,7 +101,7 @@ def _caption(grid: SystemGrid, facts: dict[str, str], split: str) -> str:
     else:
         parts.append(f"One seed ({facts['seeds']}), so no deviation is given.")
     if "sde" in grid.systems:
-        cells = [grid.cell(task, "sde", *rest) for task, *rest in product(grid.tasks, grid.seeds, grid.folds)]
+        cells = [grid.cell(*key) for key in product(grid.tasks, ["sde"], grid.seeds, grid.folds)]
         records = [record for cell in cells if (record := grid.record(cell))]
         if records and not any("share_selected" in record for record in records):
             parts.append("SDE was trained without selecting from a pool.")

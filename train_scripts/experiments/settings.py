@@ -13,7 +13,7 @@ from transformers import TrainingArguments
 from dataset_scripts.corpus import Corpus
 from dataset_scripts.options import CorpusOptions
 from idrr.loading import commit_of
-from train_scripts.arguments import RunArguments
+from train_scripts.arguments import IpalArguments, RunArguments, SdeArguments
 from train_scripts.command_line import parse
 from train_scripts.model_inputs import labelled_share
 from train_scripts.selector.gap import is_masked_language_model
@@ -22,7 +22,7 @@ Settings = dict[str, Any]
 
 # The data's digest answers for the corpus options, and the others change no predicted label.
 _IGNORED = {item.name for item in fields(CorpusOptions)}
-_IGNORED |= {"config", "data", "cpu_threads", "keep_checkpoints", "dev_only", "detect_no_relation"}
+_IGNORED |= {"config", "data", "cpu_threads", "keep_checkpoints", "dev_only", "detect_no_relation", "card_license"}
 _OF_THE_SELECTOR = ("pool", "pool_batches", "selector_guard", "selector_gap")
 _TRAINING = """learning_rate num_train_epochs max_steps per_device_train_batch_size gradient_accumulation_steps optim
 optim_args adam_beta1 adam_beta2 adam_epsilon weight_decay max_grad_norm lr_scheduler_type lr_scheduler_kwargs
@@ -52,13 +52,14 @@ def settings_of(arguments: RunArguments, training: TrainingArguments) -> Setting
 
 
 @cache
-def _defaults(arguments_class: type[RunArguments]) -> Settings:
+def _defaults(architecture: str) -> Settings:
+    arguments_class = SdeArguments if architecture == SdeArguments.architecture else IpalArguments
     return settings_of(*parse(arguments_class, ["--output_dir=unused"]))
 
 
 def first_difference(found: Settings, expected: Settings, arguments_class: type[RunArguments]) -> str | None:
     """A setting that `found` lacks came with a later release, and its default does what was done before."""
-    found = _defaults(arguments_class) | found
+    found = _defaults(arguments_class.architecture) | found
     name = next((name for name in expected if found.get(name) != expected[name]), None)
     return name and f"{name} {found.get(name)!r}, not {expected[name]!r}"
 
