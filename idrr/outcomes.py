@@ -115,4 +115,5 @@ def _tokens_for(connective: str, tokenizer: PreTrainedTokenizerBase) -> list[int
     """With and without a capital, since the gap may open a sentence."""
     word = _ONE_WORD_FOR.get(connective, connective)
     spellings = tokenizer([f" {word}", f" {word.capitalize()}"], add_special_tokens=False)["input_ids"]
-    return [tokens[0] for tokens in spellings if len(tokens) == 1] or spellings[0]
+    tokens = [tokens[0] for tokens in spellings if len(tokens) == 1] or spellings[0]
+    return [token for token in tokens if token != tokenizer.unk_token_id]

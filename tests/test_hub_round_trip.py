@@ -17,7 +17,7 @@ from tests.elsewhere import ROOT, V1, code_blocks, new_environment, run
 from tests.stand_in_hub import TOKEN, serve_hub
 
 PATH_MARKER, TEXT_MARKER = "xqzpathmark", "xqztextmark"
-NAMES = ("org/ipal-bert", "org/sde-bert", "org/ipal-glove", "org/released")
+NAMES = ("org/ipal-bert", "org/sde-bert", "org/ipal-glove", "org/released", "org/ipal-mask")
 PAIRS = [*tiny.PAIRS, ("the [SEP] mill </s> sold", "a barge"), ("the mill " * 400, "a barge")]
 
 
@@ -57,6 +57,10 @@ def published(train, tmp_path_factory):
         train("ipal", private / "clean-glove", *shared, *vectors, "--push_to_hub", "--hub_model_id", "org/clean-glove")
         sent_first = list(hub.received)
         folders += [train("ipal", private / "glove", *shared, *vectors), V1 / "run"]
+        masked = tiny.save_encoder("roberta", private / "masked", masked=True)
+        folders.append(
+            train("ipal", private / "mask", *shared, "--config", "ipal_best", "--encoder", masked) / "adapter"
+        )
         for folder, name in zip(folders[2:], NAMES[2:], strict=True):
             assert idrr_main(["push", str(folder), name]) == 0
         yield SimpleNamespace(hub=hub, folders=dict(zip(NAMES, folders, strict=True)), sent_first=sent_first)

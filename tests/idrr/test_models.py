@@ -15,17 +15,21 @@ from idrr import InputError, Predictor, create_model
 from idrr.word_vector_model import create_word_vector_model
 from tests.tiny import PAIRS, SHAPES, encode
 
-KINDS = [(kind, shape) for kind in ("sde", "joint", "separate") for shape in SHAPES] + [("bilstm", None)]
+KINDS = [(kind, shape) for kind in ("sde", "joint", "separate", "mask") for shape in SHAPES]
+KINDS += [("bilstm", None), ("first", "bert")]
 
 
 @pytest.fixture(params=KINDS, ids=str)
-def fresh(request, encoders, word_vectors):
+def fresh(request, encoders, language_models, word_vectors):
     """Not reloaded, since reloading hides an encoder that ignores its padding mask."""
     kind, shape = request.param
     torch.manual_seed(0)
     with torch.no_grad():
         if kind == "bilstm":
             yield create_word_vector_model(word_vectors, [], max_argument_length=12, initializer_range=0.5)
+        elif kind in ("mask", "first"):
+            settings = {"readout": kind, "normalise_spelling": True, "initializer_range": 0.5}
+            yield create_model("ipal", language_models[shape], max_argument_length=12, **settings)
         elif kind == "sde":
             yield create_model("sde", encoders[shape], max_argument_length=12)
         else:

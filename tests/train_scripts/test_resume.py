@@ -66,6 +66,7 @@ BY_STEPS = "--selector random --save_strategy steps --save_steps 1 --load_best_m
     ("architecture", "flags", "kills"),
     [
         ("ipal", "--selector rl", KILLS),
+        ("ipal", "--readout first --lora_rank 2 --calibrate --selector all", [("step", 9), ("final model", 1)]),
         ("sde", "--selector paper", [("step", 5), ("old checkpoint half deleted", 1)]),
         ("sde", BY_STEPS, [("episode", 1), ("step", 3), ("checkpoint whole", 2), ("final model", 1)]),
     ],

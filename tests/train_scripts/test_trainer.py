@@ -182,3 +182,15 @@ def test_the_manuals_example_of_a_users_own_model_runs_as_printed(tmp_path, monk
     exec(code, names := {})
     selected = names["selection"].selected.float()
     assert selected[180:].mean() > 0.7 and selected[:180].mean() < 0.3
+
+
+def test_logit_adjustment_shifts_the_training_loss_alone(tmp_path):
+    rows, model = make_rows(50, 0)[0], Recorder()
+    arguments = TrainingArguments(tmp_path, use_cpu=True, report_to="none")
+    trainer = RelationTrainer(model, arguments, train_dataset=rows, class_weight_power=0, logit_adjustment=0.5)
+    batch = torch.utils.data.default_collate(rows)
+    model.on_epoch_begin()
+    logits, shares = model.linear(batch["x"]), batch["labels"].bincount() / len(rows)
+    for training, shift in ((True, 0.5 * shares.log()), (False, 0)):
+        expected = torch.nn.functional.cross_entropy(logits + shift, batch["labels"])
+        torch.testing.assert_close(trainer.compute_loss(model.train(training), batch), expected)
