@@ -29,14 +29,31 @@ def count_truncated(sequences: Sequence[list[int]], separator: int, limit: int) 
     return sum(len(ids) > limit and max(map(len, arguments_of(ids, separator))) > limit for ids in sequences)
 
 
+def truncate(ids: list[int], separator: int, limit: int) -> list[int]:
+    """Without the tokens that the model would drop, so that they take no room in a batch."""
+    if len(ids) <= limit:
+        return ids
+    first, second = arguments_of(ids, separator)
+    return [ids[0], *first[:limit], *[separator] * (ids.count(separator) - 1), *second[:limit], separator]
+
+
 def batches_by_length(lengths: Sequence[int], budget: int = TOKENS_PER_BATCH) -> Iterator[list[int]]:
     """Indices in batches of like length, each of at most `budget` tokens with padding."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    for batch in batches_in_order([lengths[index] for index in order], budget):
+        yield [order[place] for place in batch]
+
+
+def batches_in_order(lengths: Sequence[int], budget: int = TOKENS_PER_BATCH) -> Iterator[list[int]]:
+    """Indices in batches of neighbours, each of at most `budget` tokens with padding."""
     batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > budget:
+    longest = 0
+    for index, length in enumerate(lengths):
+        if batch and (len(batch) + 1) * max(longest, length) > budget:
             yield batch
-            batch = []
+            batch, longest = [], 0
         batch.append(index)
+        longest = max(longest, length)
     if batch:
         yield batch
 

@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--official_dir", type=Path, help="Write files for DISRPT's or CoNLL's scorer to this folder.")
     shared.add_overwrite(parser)
     shared.add_device(parser)
+    shared.add_precision(parser)
     shared.add_corpus(parser)
 
 

@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output_format", choices=_FORMATS, help="By default the extension of --output, or jsonl.")
     shared.add_overwrite(parser)
     shared.add_device(parser)
+    shared.add_precision(parser)
     shared.add_options(parser, TableOptions)
 
 

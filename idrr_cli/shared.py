@@ -50,6 +50,13 @@ def add_int8(parser: argparse._ActionsContainer) -> None:
     )
 
 
+def add_precision(parser: argparse.ArgumentParser) -> None:
+    add_int8(parser)
+    parser.add_argument(
+        "--bf16", action="store_true", help="Faster on hardware that has bfloat16, with slightly different scores."
+    )
+
+
 def add_scoring(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--multi_sense",
@@ -75,7 +82,8 @@ def load_predictor(arguments: argparse.Namespace) -> "Predictor":
     from idrr import Predictor
 
     disable_progress_bar()
-    return Predictor.from_pretrained(arguments.model, arguments.device, int8=getattr(arguments, "int8", False))
+    precision = {name: getattr(arguments, name, False) for name in ("int8", "bf16")}
+    return Predictor.from_pretrained(arguments.model, arguments.device, **precision)
 
 
 def progress(pairs: Iterable[Item]) -> Iterable[Item]:

@@ -11,8 +11,8 @@ def take(states: Tensor, positions: Tensor) -> Tensor:
     return states.gather(1, positions.unsqueeze(-1).expand(-1, -1, states.shape[-1]))
 
 
-def _read_joined(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalConfig) -> tuple[Tensor, Tensor]:
-    """The states of `[CLS] arg1 [SEP]... arg2 [SEP]` or `[CLS] arg1 [MASK] arg2 [SEP]`, and each token's place."""
+def _join(ids: Tensor, mask: Tensor, config: IpalConfig) -> tuple[dict[str, Tensor], Tensor]:
+    """The inputs for `[CLS] arg1 [SEP]... arg2 [SEP]` or `[CLS] arg1 [MASK] arg2 [SEP]`, and each token's place."""
     has_gap = config.readout == "mask"
     lengths = mask.sum(-1)
     second_start = 1 + lengths[:, :1] + (1 if has_gap else config.separator_count)
@@ -31,19 +31,23 @@ def _read_joined(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalConf
     inputs = {"input_ids": joined, "attention_mask": real.long()}
     if config.uses_token_types and not has_gap:
         inputs["token_type_ids"] = (real & (columns >= second_start)).long()
-    return encoder(**inputs).last_hidden_state, positions
+    return inputs, positions
 
 
 def encode_jointly(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalConfig) -> Tensor:
     """Read both arguments in one sequence, into (batch, 2, length, width) states."""
-    states, positions = _read_joined(encoder, ids, mask, config)
-    return take(states, positions.flatten(1)).unflatten(1, (2, -1))
+    inputs, positions = _join(ids, mask, config)
+    return take(encoder(**inputs).last_hidden_state, positions.flatten(1)).unflatten(1, (2, -1))
 
 
 def encode_pair(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalConfig) -> Tensor:
     """One (batch, width) state for the pair: the mask's, or the first token's."""
-    states, positions = _read_joined(encoder, ids, mask, config)
-    return take(states, positions[:, 1, :1] - 1).squeeze(1) if config.readout == "mask" else states[:, 0]
+    inputs, positions = _join(ids, mask, config)
+    places = positions[:, 1, 0] - 1 if config.readout == "mask" else ids.new_zeros(len(ids))
+    if states_at := getattr(encoder, "states_at", None):  # An encoder that can leave out the other states.
+        return states_at(places, **inputs)
+    states = encoder(**inputs).last_hidden_state
+    return take(states, places.unsqueeze(1)).squeeze(1) if config.readout == "mask" else states[:, 0]
 
 
 def encode_separately(encoder: nn.Module, ids: Tensor, mask: Tensor, config: IpalConfig) -> Tensor:

@@ -41,13 +41,6 @@ def check_processes(training: TrainingArguments) -> None:
         logger.info("Training on %d processes.", training.world_size)
 
 
-def has_bf16(device: torch.device) -> bool:
-    """In hardware: emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
 def _launcher_flags() -> list[str]:
     try:
         return psutil.Process(os.getppid()).cmdline() if "ACCELERATE_MIXED_PRECISION" in os.environ else []

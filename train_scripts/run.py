@@ -20,6 +20,7 @@ from dataset_scripts.sources import digest_of
 from dataset_scripts.statistics import warnings_about
 from dataset_scripts.storage import write_json_lines
 from idrr.adapter import save_adapter
+from idrr.hardware import has_bf16
 from idrr.loading import commit_of
 from idrr.models import RelationModel
 from idrr.predictor import detailed_predictions, output_fields
@@ -32,7 +33,7 @@ from train_scripts.arguments import IpalArguments, RunArguments
 from train_scripts.checkpoints import writing
 from train_scripts.command_line import parse
 from train_scripts.console import EpochProgress
-from train_scripts.hardware import check_processes, has_bf16, use_cores
+from train_scripts.hardware import check_processes, use_cores
 from train_scripts.low_rank import merge_factors
 from train_scripts.model_inputs import Collator, ModelInputs, build_inputs, labelled_share
 from train_scripts.model_setup import set_up_model
