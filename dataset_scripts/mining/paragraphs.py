@@ -13,20 +13,22 @@ _LIST_ITEM = re.compile(r"\s*(?:[*•]|#{1,6}|\d{1,2}[.)]|-)\s+[A-Z]")
 
 def split_paragraphs(lines: Iterable[str]) -> Iterator[Text]:
     """A longer paragraph than `MAX_PARAGRAPH_CHARACTERS` comes in parts, cut between sentences."""
+    return (part for part, _ in paragraph_parts(lines) if part.text.strip())
+
+
+def paragraph_parts(lines: Iterable[str]) -> Iterator[tuple[Text, bool]]:
+    """As `split_paragraphs`, with the blank stretches too, and each with whether it was cut short."""
     text, start, number, previous = "", 0, 1, ""
     for line in lines:
         if previous.endswith(("\n", "\r")) and _breaks(previous, line):
-            if text.strip():
-                yield Text(text, start, number)
+            yield Text(text, start, number), False
             text, start, number = "", start + len(text), number + count_line_ends(text)
         text, previous = text + line, line
         while len(text) > MAX_PARAGRAPH_CHARACTERS:
             part = text[: _last_boundary(text[:MAX_PARAGRAPH_CHARACTERS])]
-            if part.strip():
-                yield Text(part, start, number)
+            yield Text(part, start, number), True
             text, start, number = text[len(part) :], start + len(part), number + count_line_ends(part)
-    if text.strip():
-        yield Text(text, start, number)
+    yield Text(text, start, number), False
 
 
 def _breaks(line: str, following: str) -> bool:

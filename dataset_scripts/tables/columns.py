@@ -56,11 +56,14 @@ def check_distinct(names: Sequence[str], origin: str) -> None:
 class Columns:
     """The columns that a caller wants from one file."""
 
+    aliases: Mapping[str, Sequence[str]] = ALIASES
+    """Each role, with the other names that its column goes by."""
+
     def __init__(self, required: Sequence[str], options: TableOptions) -> None:
-        self._chosen = {role: name.strip() for role in ALIASES if (name := getattr(options, f"{role}_column"))}
+        self._chosen = {role: name.strip() for role in self.aliases if (name := getattr(options, f"{role}_column"))}
         # A misspelt flag must not go unnoticed, but a file of predictions needs no arguments whatever the flags say.
         self._required = [
-            role for role in ALIASES if role in required or (role in self._chosen and role in ("label", "id"))
+            role for role in self.aliases if role in required or (role in self._chosen and role in ("label", "id"))
         ]
         self._holds_predictions = set(required) == {"id", "label"}
         self._settled: dict[str, str] = {}
@@ -68,7 +71,7 @@ class Columns:
         self._roles: dict[str, str] = {}
 
     def count_found(self, headers: Sequence[str]) -> int:
-        return sum(bool(self._candidates(role, headers)) for role in self._required or ALIASES)
+        return sum(bool(self._candidates(role, headers)) for role in self._required or self.aliases)
 
     def all_found(self, headers: Sequence[str]) -> bool:
         return self.count_found(headers) >= max(len(self._required), 1)
@@ -95,7 +98,7 @@ class Columns:
 
     def _assign(self, headers: Sequence[str], origin: str) -> dict[str, str]:
         roles = {}
-        for role in ALIASES:
+        for role in self.aliases:
             candidates = self._candidates(role, headers)
             if len(candidates) == 1:
                 roles[role] = candidates[0]
@@ -117,7 +120,7 @@ class Columns:
         if role == "label" and self._holds_predictions and matching(free, *PREDICTION_NAMES):
             # Beside a prediction, `label` is likely the answer, and scoring it would give a silent 100%.
             return matching(free, role, *PREDICTION_NAMES)
-        return matching(free, role) or _paired(role, free) or matching(free, *ALIASES[role])
+        return matching(free, role) or _paired(role, free) or matching(free, *self.aliases[role])
 
 
 def _paired(role: str, headers: Sequence[str]) -> list[str]:

@@ -30,7 +30,7 @@ OTHER_SCRIPT = re.compile("[\udcc0-\udcff]{4}")
 
 def decoded_pieces(source: Source, chosen_encoding: str | None) -> Iterator[str]:
     """Give each line with "\\n" for its end, and a long line in several pieces. Blank files are refused."""
-    encoding = _known_encoding(source.head, chosen_encoding)
+    encoding = known_encoding(source.head, chosen_encoding)
     guess = _Utf8OrWindows()
     line, blank = 1, True
     try:
@@ -71,7 +71,7 @@ def whole_lines(pieces: Iterator[str], name: str) -> Iterator[str]:
                 f"{name}, line {number}: expected a line of at most {MAX_LINE_CHARACTERS:,} characters, found more. "
                 "Put each row on its own line."
             )
-        if line.endswith("\n"):
+        if line.endswith(("\n", "\r")):
             yield line
             line, number = "", number + 1
     if line:
@@ -90,7 +90,7 @@ def take(lines: Iterator[str], count: int) -> list[str]:
     return taken
 
 
-def _known_encoding(head: bytes, chosen: str | None) -> str | None:
+def known_encoding(head: bytes, chosen: str | None) -> str | None:
     for mark, encoding in BYTE_ORDER_MARKS.items():
         if head.startswith(mark):
             return encoding

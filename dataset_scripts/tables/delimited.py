@@ -21,15 +21,8 @@ MAX_HEADER_CHARACTERS = 100_000
 
 
 def read_delimited(lines: Iterator[str], name: str, columns: Columns, delimiter: str | None) -> Iterator[Record]:
-    # The csv module has one limit for the whole process, and its default is below ours.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     top = take(lines, HEADER_SEARCH_ROWS)
-    delimiters: Sequence[str] = DELIMITERS
-    if declared := EXCEL_DELIMITER_LINE.fullmatch(top[0]):
-        delimiters, top[0] = [declared[1]], "\n"
-    if delimiter:
-        delimiters = [_checked_delimiter(delimiter)]
-    start, length, delimiter, header = _find_header(top, delimiters, columns)
+    start, length, delimiter, header = find_header(top, columns, delimiter)
 
     body, first_line = chain(top[start + length :], lines), start + length + 1
     if delimiter == "\t" and not top[start].rstrip().endswith('"') and not top[start].startswith('"'):
@@ -39,18 +32,25 @@ def read_delimited(lines: Iterator[str], name: str, columns: Columns, delimiter:
     return records_under(header, f"{name}, line {start + 1}", _even_rows(rows, header, name, delimiter), columns)
 
 
-def _checked_delimiter(given: str) -> str:
+def checked_delimiter(given: str) -> str:
     delimiter = DELIMITER_NAMES.get(given.lower(), given)
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"--delimiter: expected one character, such as ';', or the word tab, found {given!r}.")
     return delimiter
 
 
-def _find_header(top: list[str], delimiters: Sequence[str], columns: Columns) -> tuple[int, int, str, list[str]]:
+def find_header(top: list[str], columns: Columns, chosen: str | None) -> tuple[int, int, str, list[str]]:
     """The header's position, its length in lines, the delimiter and the names.
 
     The delimiter is the one that reveals the wanted columns; counting marks would be misled by commas in prose.
     """
+    # The csv module has one limit for the whole process, and its default is below ours.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    delimiters: Sequence[str] = DELIMITERS
+    if declared := EXCEL_DELIMITER_LINE.fullmatch(top[0]):
+        delimiters, top[0] = [declared[1]], "\n"
+    if chosen:
+        delimiters = [checked_delimiter(chosen)]
     candidates = []
     for start, line in enumerate(top):
         for delimiter in delimiters if line.strip() else ():

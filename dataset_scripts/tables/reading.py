@@ -60,12 +60,12 @@ def _records(source: Source, columns: Columns, options: TableOptions) -> Iterato
     pieces = decoded_pieces(source, options.file_encoding)
     opening = take(pieces, 20)
     pieces = chain(opening, pieces)
-    if _is_json("".join(opening), source.name):
+    if is_json("".join(opening), source.name):
         return read_json(pieces, source.name, columns)
     return read_delimited(whole_lines(pieces, source.name), source.name, columns, options.delimiter)
 
 
-def _is_json(opening: str, name: str) -> bool:
+def is_json(opening: str, name: str) -> bool:
     if JSON_OPENING.match(opening):
         return True
     # Broken JSON is better explained by the JSON reader than by a search for a header.

@@ -17,9 +17,9 @@ HEAD_BYTES = 64
 class Source(io.RawIOBase):
     """A stream that gives its `head` again, since a pipe cannot be rewound. Closing it leaves the stream open."""
 
-    def __init__(self, name: str, stream: IO[bytes]) -> None:
+    def __init__(self, name: str, stream: IO[bytes], head_bytes: int = HEAD_BYTES) -> None:
         self.name = name
-        self.head = stream.read(HEAD_BYTES)
+        self.head = stream.read(head_bytes)
         self._stream = stream
         self._unread = io.BytesIO(self.head)
 
