@@ -7,6 +7,8 @@ from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassificati
 
 from dataset_scripts.errors import InputError
 from idrr import installed_models  # noqa: F401  (before anything else imports the models)
+from idrr.annotation.annotator import Annotator
+from idrr.annotation.records import Annotation
 from idrr.explanation import Explanation, explain
 from idrr.models import create_model
 from idrr.predictor import Prediction, Predictor
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from idrr.metric import RelationMetric
 
 __all__ = [
+    "Annotation",
+    "Annotator",
     "Explanation",
     "InputError",
     "IpalConfig",

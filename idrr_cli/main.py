@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from dataset_scripts.errors import InputError, run_command
-from idrr_cli import compare, evaluate, explain, export, predict, push, stats
+from idrr_cli import annotate, compare, evaluate, explain, export, predict, push, stats
 
-_COMMANDS = (stats, export, predict, evaluate, compare, explain, push)
+_COMMANDS = (stats, export, predict, annotate, evaluate, compare, explain, push)
 
 
 class _Parser(argparse.ArgumentParser):

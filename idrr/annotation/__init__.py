@@ -1,0 +1,1 @@
+"""Raw documents in, the relations between their sentences out."""
