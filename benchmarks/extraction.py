@@ -6,15 +6,13 @@ SENTENCES is JSON Lines, a row for each sentence: `doc`, `paragraph`, `start` an
 """
 
 import argparse
-import json
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.gdtb_documents import Document, Tokens, read_documents, tokens_at
 from dataset_scripts.corpus import Example, read_corpus
 from dataset_scripts.mining.connectives import CONNECTIVES
 from dataset_scripts.mining.context import with_context
@@ -23,10 +21,8 @@ from dataset_scripts.mining.extraction import Pair, extract_pairs
 from dataset_scripts.mining.labeller import class_of, train_labeller
 from dataset_scripts.mining.overlap import HeldOutText
 from dataset_scripts.mining.paragraphs import split_paragraphs
-from dataset_scripts.readers.assembly import parse_spans
 
 MIN_F1 = 0.5
-Tokens = frozenset[int]
 
 
 class Gold(NamedTuple):
@@ -35,37 +31,14 @@ class Gold(NamedTuple):
     arguments: list[Tokens]
 
 
-class Document:
-    """A document as its author wrote it, with the gold token that each character belongs to."""
-
-    def __init__(self, raw: str, sentences: list[dict]) -> None:
-        self.raw_tokens = {at: n for n, token in enumerate(re.finditer(r"\S+", raw)) for at in range(*token.span())}
-        self.text, self.tokens = "", {}
-        for before, row in pairwise([None, *sentences]):
-            if before:
-                self.text += " " if before["paragraph"] == row["paragraph"] else "\n\n"
-            ours = [len(self.text) + at for at, character in enumerate(row["text"]) if not character.isspace()]
-            theirs = [at for at in range(row["start"], row["end"]) if at in self.raw_tokens]
-            self.text += row["text"]
-            spelled = "".join(self.text[at] for at in ours), "".join(raw[at] for at in theirs)
-            same = spelled[0] == spelled[1]
-            blocks = [(0, 0, len(ours))] if same else SequenceMatcher(None, *spelled, False).get_matching_blocks()
-            self.tokens |= {ours[i + k]: self.raw_tokens[theirs[j + k]] for i, j, size in blocks for k in range(size)}
-
-    def pairs(self) -> Iterator[Pair]:
-        for before, paragraph in pairwise([None, *split_paragraphs(self.text.splitlines(keepends=True))]):
-            for sentence, context in with_context(paragraph, before):
-                yield from (pair for pair in extract_pairs(sentence, context) if isinstance(pair, Pair))
+def mined_pairs(document: Document) -> Iterator[Pair]:
+    for before, paragraph in pairwise([None, *split_paragraphs(document.text.splitlines(keepends=True))]):
+        for sentence, context in with_context(paragraph, before):
+            yield from (pair for pair in extract_pairs(sentence, context) if isinstance(pair, Pair))
 
 
-def tokens_at(token_of: dict[int, int], spans: Iterable[tuple[int, int]]) -> Tokens:
-    return frozenset(token_of[at] for span in spans for at in range(*span) if at in token_of)
-
-
-def read_gold(example: Example, lines: list[str], document: Document) -> Gold:
-    origin = example.relation.origin
-    fields = lines[int(origin.rpartition(" ")[2]) - 1].split("|")
-    connective, *arguments = (tokens_at(document.raw_tokens, parse_spans(fields[n], origin)) for n in (1, 14, 20))
+def read_gold(example: Example, document: Document) -> Gold:
+    connective, *arguments = document.tokens_of(example.relation)
     return Gold(example, connective, sorted(arguments, key=min))
 
 
@@ -87,23 +60,16 @@ def measure(gdtb: Path, sentences_file: Path, splits: list[str], show: str | Non
     """Counts for each connective, for each position, and under `all`."""
     corpus = read_corpus(gdtb)
     labeller, held_out = train_labeller(corpus), HeldOutText(corpus)
-    sentences, explicit = defaultdict(list), defaultdict(list)
-    for line in sentences_file.read_text(encoding="utf-8").split("\n"):
-        if line:
-            row = json.loads(line)
-            sentences[row["doc"]].append(row)
+    explicit = defaultdict(list)
     for example in (example for split in splits for example in corpus.explicit[split]):
         explicit[example.relation.doc].append(example)
     names = {example.relation.doc for split in splits for example in corpus.splits[split]} | set(explicit)
-    files = {(path.parts[-3], path.stem): path for path in gdtb.glob("**/pdtb/*/*/*")}
 
     counts: dict[str, Counter] = defaultdict(Counter)
-    for name in sorted(names):
-        document = Document(files["raw", name].read_text(encoding="utf-8"), sentences[name])
-        lines = files["gold", name].read_text(encoding="utf-8").split("\n")
-        golds = [read_gold(example, lines, document) for example in explicit[name]]
+    for name, document in read_documents(gdtb, sentences_file, names):
+        golds = [read_gold(example, document) for example in explicit[name]]
         found = set()
-        for pair in (pair for pair in document.pairs() if labeller.knows(pair.connective)):
+        for pair in (pair for pair in mined_pairs(document) if labeller.knows(pair.connective)):
             gold = match(pair, document, golds)
             sense, _ = labeller.label(pair.connective, pair.position != BETWEEN, pair.arg1, pair.arg2)
             caught = held_out.reason_to_drop(pair.arg1, pair.arg2) is not None
