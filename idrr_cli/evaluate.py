@@ -40,6 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.official_dir:
         _check_official(arguments, source.format)
 
+    shared.import_libraries()
     from idrr.adapter import model_source
     from idrr.reports import format_report, prediction_report, split_report
     from idrr.runs import corpus_for_model

@@ -1,6 +1,7 @@
 """Flags and steps that several subcommands have."""
 
 import argparse
+import gc
 import logging
 import sys
 from collections.abc import Iterable, Iterator
@@ -76,7 +77,19 @@ def add_overwrite(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="Replace output that is already there.")
 
 
+def import_libraries() -> None:
+    """Collecting garbage among the objects of torch and transformers would take a quarter of a short run."""
+    if "idrr" not in sys.modules:
+        gc.disable()
+        try:
+            import idrr  # noqa: F401
+        finally:
+            gc.freeze()
+            gc.enable()
+
+
 def load_predictor(arguments: argparse.Namespace) -> "Predictor":
+    import_libraries()
     from transformers.utils.logging import disable_progress_bar
 
     from idrr import Predictor
