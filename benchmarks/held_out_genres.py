@@ -10,10 +10,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from dataset_scripts.corpus import EXCLUDED_GENRE, Example
 from dataset_scripts.errors import InputError
 from dataset_scripts.sources import digest_of
 from train_scripts.arguments import DEFAULT_ENCODER
+from train_scripts.command_line import RECIPES
 from train_scripts.console import run_script
 from train_scripts.experiments.grid import Cell
 from train_scripts.experiments.markdown import markdown_table, markdown_text
@@ -21,8 +24,7 @@ from train_scripts.experiments.scores import difference, score_text
 from train_scripts.experiments.settings import without_path
 from train_scripts.experiments.systems import SystemGrid, add_system_flags
 
-# As GUM's LICENSE.txt lists them.
-NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "reddit", "whow")
+NON_COMMERCIAL = yaml.safe_load((RECIPES / "without_non_commercial.yaml").read_bytes())["exclude_genres"]
 _BASELINE, _BEST = "plain_weighted", "best"
 _HELD_OUT = "held_out"
 _PARTS = {_HELD_OUT: "excluded genres, train and dev", "dev": "kept genres, dev"}

@@ -95,7 +95,7 @@ def start_from_language_model(
 def share_connectives(model: IpalModel, seen: Iterable[Outcome]) -> None:
     """Divide each connective's probability among its senses as the data does: "but" is seldom a Cause."""
     counts = Counter(seen)
-    outcomes = [tuple(outcome) for outcome in model.config.outcomes]
+    outcomes = [(label, sense, connective) for label, sense, connective in model.config.outcomes]
     for row, outcome in enumerate(outcomes):
         total = sum(counts[other] or 1 for other in outcomes if other[2] == outcome[2])
         model.classifier.decoder.bias[row] += math.log((counts[outcome] or 1) / total)

@@ -43,10 +43,6 @@ class Prediction:
     connective: str | None = None
     no_relation: float | None = None
 
-    def as_row(self) -> dict[str, Any]:
-        """The fields that the model gives."""
-        return {name: value for name, value in vars(self).items() if value is not None}
-
 
 def predictions_from(logits: torch.Tensor, labels: tuple[str, ...]) -> list[Prediction]:
     rows = logits.float().softmax(-1).tolist()
@@ -58,6 +54,13 @@ def output_fields(config: Any) -> list[str]:
     has_outcomes = getattr(config, "readout", None) == "mask"
     has_no_relation = getattr(config, "no_relation_threshold", None) is not None
     return ["logits", *["outcome_logits"] * has_outcomes, *["no_relation_logit"] * has_no_relation]
+
+
+def prediction_fields(config: Any) -> list[str]:
+    """The fields of a `Prediction` that this model can fill, so that all its rows have the same columns."""
+    outcomes = getattr(config, "outcomes", None) or ()
+    given = [name for depth, name in ((1, "sense"), (2, "connective")) if any(each[depth] for each in outcomes)]
+    return ["label", "scores", *given, *["no_relation"] * ("no_relation_logit" in output_fields(config))]
 
 
 def detailed_predictions(outputs: Mapping[str, torch.Tensor], config: Any) -> list[Prediction]:

@@ -46,14 +46,20 @@ def split_report(
 
 
 def prediction_report(
-    corpus: Corpus, split: str, predictions: Sequence[Prediction], multi_sense: str = "any", macro_over: str = "gold"
+    corpus: Corpus,
+    split: str,
+    predictions: Sequence[Prediction],
+    config: Any,
+    multi_sense: str = "any",
+    macro_over: str = "gold",
 ) -> dict[str, Any]:
-    """`split_report`, with what only a model's own predictions tell: its calibration, and its level-2 senses."""
+    """`split_report`, with a check of what else the model's `config` promises: calibration, and level-2 senses."""
     examples = corpus.split(split)
     report = split_report(corpus, split, [each.label for each in predictions], multi_sense, macro_over)
-    counted = slice(1 if multi_sense == "first" else None)
-    correct = [each.label in example.labels[counted] for each, example in zip(predictions, examples, strict=True)]
-    report["calibration_error"] = calibration_error([each.scores[each.label] for each in predictions], correct)
+    if getattr(config, "temperature", None) is not None:
+        counted = slice(1 if multi_sense == "first" else None)
+        correct = [each.label in example.labels[counted] for each, example in zip(predictions, examples, strict=True)]
+        report["calibration_error"] = calibration_error([each.scores[each.label] for each in predictions], correct)
     if corpus.task.name == "4way" and corpus.source.format != "conll" and any(each.sense for each in predictions):
         task = choose_task("level2", [example.relation for example in examples], corpus.source.format)
         rows = [

@@ -29,13 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     shared.add_overwrite(parser)
     shared.add_device(parser)
-    shared.add_int8(parser)
+    shared.add_precision(parser)
     group = parser.add_argument_group("reading the data")
     for name, description in _READING.items():
         group.add_argument(f"--{name}", help=description)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    shared.import_libraries()
     from idrr.annotation.documents import Inputs
     from idrr.annotation.output import check_output, write_annotations
 

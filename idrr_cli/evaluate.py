@@ -52,7 +52,9 @@ def run(arguments: argparse.Namespace) -> None:
         pairs = shared.progress([(example.relation.arg1, example.relation.arg2) for example in corpus.split(split)])
         predictions = predictor.predict(pairs)
         predicted = [prediction.label for prediction in predictions]
-        report = prediction_report(corpus, split, predictions, arguments.multi_sense, arguments.macro_over)
+        report = prediction_report(
+            corpus, split, predictions, predictor.model.config, arguments.multi_sense, arguments.macro_over
+        )
         shared.report_truncation(predictor)
     else:
         corpus = build_corpus(source, options).check()

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
-from itertools import chain, islice, tee
+from itertools import chain, islice, repeat, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,9 +41,12 @@ def run(arguments: argparse.Namespace) -> None:
     first = list(islice(rows, 1))  # A wrong file is refused before the model takes seconds to load.
     predictor = shared.load_predictor(arguments)
 
+    from idrr.predictor import prediction_fields
+
+    fields = prediction_fields(predictor.model.config)
     rows, ahead = tee(chain(first, rows))
     predictions = predictor.stream((row.arg1, row.arg2) for row in ahead)
-    results = shared.progress(map(_result, rows, predictions))
+    results = shared.progress(map(_result, rows, predictions, repeat(fields)))
     # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
     with shared.open_output(arguments.output, "utf-8" if output_format == "jsonl" else "utf-8-sig") as stream:
         write_rows(results, stream, output_format)
@@ -57,13 +60,12 @@ def _output_format(arguments: argparse.Namespace) -> str:
     return arguments.output_format or (suffix if suffix in _FORMATS else "jsonl")
 
 
-def _result(row: "Row", prediction: "Prediction") -> dict[str, Any]:
-    result = {"arg1": row.arg1, "arg2": row.arg2, **prediction.as_row()}
-    ours = tuple(result)
+def _result(row: "Row", prediction: "Prediction", fields: list[str]) -> dict[str, Any]:
+    result = {"arg1": row.arg1, "arg2": row.arg2, **{name: getattr(prediction, name) for name in fields}}
     for header, value in row.columns.items():
         if header not in (row.roles["arg1"], row.roles["arg2"]):
             # The user's `Label` must not be taken for ours, whatever its case.
-            while header.lower() in ours or header in result:
+            while header.lower() in ("arg1", "arg2", *fields) or header in result:
                 header = f"input_{header}"
             result[header] = value
     return result

@@ -45,14 +45,10 @@ def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="Such as cpu or cuda:1. By default the accelerator, if there is one.")
 
 
-def add_int8(parser: argparse._ActionsContainer) -> None:
+def add_precision(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--int8", action="store_true", help="Faster on a CPU, with slightly different scores. Needs idrr[int8]."
     )
-
-
-def add_precision(parser: argparse.ArgumentParser) -> None:
-    add_int8(parser)
     parser.add_argument(
         "--bf16", action="store_true", help="Faster on hardware that has bfloat16, with slightly different scores."
     )

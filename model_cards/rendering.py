@@ -56,7 +56,7 @@ def render_card(
         arg1=json.dumps(EXAMPLES[0][0]),
         arg2=json.dumps(EXAMPLES[0][1]),
     )
-    is_calibrated = settings.get("calibrate") or settings.get("temperature", 1) != 1
+    is_calibrated = config.get("temperature") is not None if config else arguments.get("calibrate")
     return _template("template").substitute(
         metadata=render_metadata(title if name == "." else name, results.get("scores", {}), corpus, encoder, licence),
         architecture=title,

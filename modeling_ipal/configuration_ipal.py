@@ -41,7 +41,7 @@ class IpalConfig(PreTrainedConfig):
         max_argument_length: Tokens kept from the start of each argument; the paper's L.
         initializer_range: New weights are uniform within ± this.
         decision_threshold: With two labels, the second wins where its raw probability exceeds this.
-        temperature: Divides the logits, to calibrate them.
+        temperature: If set, divides the logits, to calibrate them.
         no_relation_threshold: If set, the model also gives the probability that no sense relates the arguments,
             and a higher one than this says so.
         task: The task that the labels belong to.
@@ -66,7 +66,7 @@ class IpalConfig(PreTrainedConfig):
     max_argument_length: int = 128
     initializer_range: float = 0.03
     decision_threshold: float | None = None
-    temperature: float = 1.0
+    temperature: float | None = None
     no_relation_threshold: float | None = None
     task: str = "4way"
     vocab_size: int | None = None

@@ -119,7 +119,8 @@ class IpalModel(PreTrainedModel):
         else:
             logits = self.classifier(self.dropout(pooled))
         loss = None if labels is None else nn.functional.cross_entropy(logits, labels)
-        logits = logits / self.config.temperature
+        if self.config.temperature is not None:
+            logits = logits / self.config.temperature
         if (threshold := self.config.decision_threshold) is not None:
             logits = logits - logits.new_tensor([0, math.log(threshold / (1 - threshold))])
         if self.no_relation is not None:

@@ -7,8 +7,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from huggingface_hub import snapshot_download
 from hypothesis import settings
 
+from idrr.adapter import DEFAULT_FOLDER, SETTINGS_FILE
 from idrr_cli.main import main as idrr_main
 from tests import tiny
 from tests.stand_in_hub import serve_hub
@@ -42,6 +44,17 @@ def encoders(tmp_path_factory):
 @pytest.fixture(scope="session")
 def language_models(tmp_path_factory):
     return {shape: tiny.save_encoder(shape, tmp_path_factory.mktemp(shape), masked=True) for shape in tiny.SHAPES}
+
+
+@pytest.fixture(scope="session")
+def default_encoder():
+    """The snapshot, in the real cache, of the encoder that the shipped model adapts."""
+    pinned = json.loads((DEFAULT_FOLDER / SETTINGS_FILE).read_text(encoding="utf-8"))
+    files = ["config.json", "model.safetensors", "tokenizer*.json", "vocab.json", "merges.txt"]
+    try:
+        return Path(snapshot_download(pinned["encoder"], revision=pinned["revision"], allow_patterns=files))
+    except OSError as error:
+        pytest.skip(f"needs {pinned['encoder']} from the Hub ({type(error).__name__})")
 
 
 @pytest.fixture(scope="session")

@@ -23,7 +23,7 @@ from idrr.adapter import save_adapter
 from idrr.hardware import has_bf16
 from idrr.loading import commit_of
 from idrr.models import RelationModel
-from idrr.predictor import detailed_predictions, output_fields
+from idrr.predictor import output_fields
 from idrr.provenance import card_facts
 from idrr.reports import format_report
 from modeling_ipal import IpalModel
@@ -102,9 +102,9 @@ def train(arguments_class: type[RunArguments], argv: Sequence[str] | None = None
         if factors and isinstance(model, IpalModel) and arguments.encoder:
             revision = commit_of(arguments.encoder, arguments.encoder_revision)
             save_adapter(folder / run_folder.ADAPTER_FOLDER, model, tokenizer, factors, arguments.encoder, revision)
-        predictions = {split: detailed_predictions(outputs[split], model.config) for split in scored}
         reports = {
-            split: score_split(folder, corpus, split, predictions[split], arguments.multi_sense) for split in scored
+            split: score_split(folder, corpus, split, outputs[split], model.config, arguments.multi_sense)
+            for split in scored
         }
         results = _describe(arguments, trainer, corpus) | facts | {"scores": reports, "truncated": inputs.truncated}
         results |= _report_selection(folder, pool, selection, always=isinstance(model, SdeModel))

@@ -1,6 +1,6 @@
 """Scoring during a run and at its end."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from transformers import EvalPrediction
 from dataset_scripts.corpus import Corpus
 from dataset_scripts.storage import write_json_lines
 from dataset_scripts.tasks import Task
-from idrr.predictor import Prediction
+from idrr.predictor import detailed_predictions, prediction_fields
 from idrr.reports import prediction_report
 from idrr.runs import predictions_file
 from idrr.scoring import best_threshold, score
@@ -40,12 +40,17 @@ def tune_threshold(logits: torch.Tensor, labels: np.ndarray) -> tuple[float, flo
 
 
 def score_split(
-    folder: Path, corpus: Corpus, split: str, predictions: list[Prediction], multi_sense: str
+    folder: Path, corpus: Corpus, split: str, outputs: Mapping[str, torch.Tensor], config: Any, multi_sense: str
 ) -> dict[str, Any]:
+    predictions, fields = detailed_predictions(outputs, config), prediction_fields(config)
     rows = (
-        {"id": example.relation.id, **prediction.as_row(), "gold_labels": example.labels}
+        {
+            "id": example.relation.id,
+            **{name: getattr(prediction, name) for name in fields},
+            "gold_labels": example.labels,
+        }
         for example, prediction in zip(corpus.splits[split], predictions, strict=True)
     )
     write_json_lines(folder / predictions_file(split), rows)
-    report = prediction_report(corpus, split, predictions, multi_sense)
+    report = prediction_report(corpus, split, predictions, config, multi_sense)
     return report | {"digest": corpus.split_digest(split)}

@@ -53,7 +53,7 @@ class Unfinished:
         if saved["model"] != now["model"] or any(
             abs(old - new) > _TOLERANCE for old, new in zip(saved["answers"], now["answers"], strict=True)
         ):
-            return "another model, or a change of --int8"
+            return "another model, or a change of --int8 or --bf16"
         return "that its rows have been cut short" if self.rows.stat().st_size < saved["bytes"] else None
 
     def add(self, annotations: list[Annotation], place: Place) -> None:

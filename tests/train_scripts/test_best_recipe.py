@@ -59,7 +59,7 @@ def test_it_learns_the_sense_the_connective_and_when_there_is_no_relation(run):
         if sense != "EntRel":
             assert (prediction.label, prediction.sense) == (sense.partition(".")[0], sense)
             assert prediction.connective == f"as {cue}"
-    assert predictor.model.config.temperature != 1
+    assert predictor.model.config.temperature > 0
 
 
 def test_the_adapter_is_the_saved_model_and_changes_linear_weights_alone(run, language_models):
