@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import PreTrainedTokenizerBase
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from dataset_scripts.storage import atomic_path, read_json, write_json
 from idrr.clean_config import without_paths
-from idrr.loading import fetching, load_tokenizer, load_weights
+from idrr.loading import cached_snapshot, fetching, load_tokenizer, load_weights
 from idrr.spelling import normalizer_of, with_normalizer
 from modeling_ipal import IpalConfig, IpalModel
 
@@ -58,11 +60,7 @@ def save_adapter(
 def load_adapter(folder: Path) -> tuple[IpalModel, PreTrainedTokenizerBase]:
     """The adapter merged into its encoder: an ordinary model, as fast as any other."""
     settings, tensors = read_json(folder / SETTINGS_FILE), load_file(folder / WEIGHTS_FILE)
-    name, revision = settings["encoder"], settings["revision"]
-    with fetching(name, "the encoder that this model adapts"):
-        encoder, _ = load_weights(name, revision=revision, weights_only=True)
-        tokenizer = with_normalizer(load_tokenizer(name, revision), settings["normalizer"])
-
+    encoder, tokenizer = _load_encoder(settings["encoder"], settings["revision"])
     weights = {f"encoder.{key}": value for key, value in encoder.state_dict().items()}
     for key in [key.removesuffix(".up") for key in tensors if key.endswith(".up")]:
         weights[key] = merged(weights[key], tensors.pop(f"{key}.up"), tensors.pop(f"{key}.down"))
@@ -70,7 +68,19 @@ def load_adapter(folder: Path) -> tuple[IpalModel, PreTrainedTokenizerBase]:
     model, missing = load_weights(None, IpalModel, config=config, state_dict=weights | tensors)
     if missing:
         raise ValueError(f"it lacks {len(missing)} weights, such as {min(missing)}")
-    return model, tokenizer
+    return model, with_normalizer(tokenizer, settings["normalizer"])
+
+
+def _load_encoder(name: str, revision: str | None) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    def load(source: str | Path, **kwargs: Any) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+        return load_weights(source, weights_only=True, **kwargs)[0], load_tokenizer(source, **kwargs)
+
+    with fetching(name, "the encoder that this model adapts"):
+        # Given a name and no network, the libraries spend minutes asking about a commit that cannot have changed.
+        if snapshot := cached_snapshot(name, revision):
+            with suppress(Exception):  # The download may have been cut short.
+                return load(snapshot)
+        return load(name, revision=revision)
 
 
 def merged(weight: torch.Tensor, up: torch.Tensor, down: torch.Tensor) -> torch.Tensor:

@@ -41,17 +41,20 @@ def load_weights(name: str | Path | None, model_class: Any = AutoModel, **kwargs
     return model, set(report["missing_keys"])
 
 
+def cached_snapshot(name: str, revision: str | None) -> Path | None:
+    """Where a model from the Hub was downloaded to."""
+    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json", revision=revision)
+    return Path(cached).parent if isinstance(cached, str) else None
+
+
 def commit_of(name: str, revision: str | None) -> str | None:
     """The commit that a downloaded model's branch or tag stood at. A folder has none."""
-    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json", revision=revision)
-    return Path(cached).parent.name if isinstance(cached, str) else None
+    return snapshot.name if (snapshot := cached_snapshot(name, revision)) else None
 
 
-def load_tokenizer(name: str | Path, revision: str | None = None) -> PreTrainedTokenizerBase:
+def load_tokenizer(name: str | Path, **kwargs: Any) -> PreTrainedTokenizerBase:
     # Otherwise a literal "[SEP]" in a user's text would move the border between the arguments.
-    tokenizer = AutoTokenizer.from_pretrained(
-        name, revision=revision, split_special_tokens=True, trust_remote_code=False
-    )
+    tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True, trust_remote_code=False, **kwargs)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise ValueError("its tokenizer files are missing")
     tokenizer.init_kwargs.pop("auto_map", None)  # We did not run that code, so our checkpoints must not point to it.

@@ -85,7 +85,7 @@ def create_model(
         pretrained, _ = load_weights(encoder, revision=revision, weights_only=True)
         if isinstance(pretrained, RelationModel):
             raise InputError(f"Expected a BERT-like encoder at {str(encoder)!r}, found a trained idrr model.")
-        tokenizer = load_tokenizer(encoder, revision)
+        tokenizer = load_tokenizer(encoder, revision=revision)
     if normalise_spelling:
         tokenizer = with_one_spelling(tokenizer)
 

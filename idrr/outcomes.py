@@ -75,7 +75,8 @@ def start_from_language_model(
     model: IpalModel, tokenizer: PreTrainedTokenizerBase, encoder: str | Path, revision: str | None
 ) -> None:
     """Give each outcome its connective's output vector, so that the untrained head already ranks connectives."""
-    head, vectors, biases = model.classifier, model.get_input_embeddings().weight, None
+    head, biases = model.classifier, None
+    vectors: torch.Tensor = model.get_input_embeddings().get_parameter("weight")
     if type(model.config.encoder_config) in MODEL_FOR_MASKED_LM_MAPPING:
         with fetching(encoder, "a masked language model"):
             language_model, missing = load_weights(encoder, AutoModelForMaskedLM, revision=revision, weights_only=True)

@@ -83,13 +83,17 @@ def test_the_sdist_holds_what_the_readme_and_the_tests_need(sdist):
     assert "tests/fixtures/v1/run/model.safetensors" in names
 
 
-def test_every_code_block_of_the_readme_runs_on_the_wheel(wheel, hub, environment, tmp_path):
+def test_every_code_block_of_the_readme_runs_on_the_wheel(wheel, hub, environment, default_encoder, tmp_path):
     """Made-up data stands in for gdtb. Of the checkout there is only what the commands name."""
     scripts = install(wheel, tmp_path)
+    # The shipped model's encoder is already in the cache, as after a first use.
+    cached = default_encoder.parents[1]
+    shutil.copytree(cached, Path(environment["HF_HOME"], "hub", cached.name), symlinks=True)
     for name in (
         "Makefile",
         "setup.cfg",
         "examples/pairs.csv",
+        "examples/story.txt",
         "train_scripts/train_sde.py",
         "train_scripts/train_ipal.py",
     ):
@@ -108,6 +112,7 @@ def test_every_code_block_of_the_readme_runs_on_the_wheel(wheel, hub, environmen
     pairs = len((ROOT / "examples/pairs.csv").read_text().splitlines()) - 1
     assert printed.count('{"arg1": ') == 2 * pairs
     assert "1 passed" in printed and "{'label': " in printed and "test: 40 relations" in printed
+    assert printed.count('{"doc": "examples/story.txt"') == 6 and "Annotation(" in printed and "Prediction(" in printed
     assert (tmp_path / "page.html").is_file()
     assert f"base_model: {DEFAULT_ENCODER}" in hub.repos["org/ipal-minilm"].files["README.md"].decode()
 
@@ -125,11 +130,15 @@ def test_every_data_file_of_a_package_is_declared():
     """An editable install finds undeclared files, and a wheel does not."""
     setup = ConfigParser()
     setup.read(ROOT / "setup.cfg")
-    patterns = [pattern.strip() for pattern in setup["options.package_data"]["*"].split(",")]
     packages = [path.parent for path in ROOT.glob("*/py.typed")]
     files = {path for package in packages for path in package.rglob("[!.]*") if path.is_file()}
+    everywhere = [file.parent for file in files if file.name == "__init__.py"]
     declared = {
-        path for file in files if file.name == "__init__.py" for each in patterns for path in file.parent.glob(each)
+        path
+        for package, patterns in setup["options.package_data"].items()
+        for folder in (everywhere if package == "*" else [ROOT / package.replace(".", "/")])
+        for pattern in patterns.split(",")
+        for path in folder.glob(pattern.strip())
     }
     assert len(packages) == 7
     assert {path for path in files if path.suffix not in (".py", ".pyc")} == declared
