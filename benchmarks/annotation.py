@@ -5,14 +5,13 @@ python -m benchmarks.annotation GDTB SENTENCES --split dev [--model RUN] [--int8
 SENTENCES is as for `benchmarks.extraction`. docs/annotate.md defines the scores.
 """
 
-import argparse
 import json
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.gdtb_documents import TYPES, GoldPair, gold_pairs, read_documents, read_relations
+from benchmarks.gdtb_documents import TYPES, GoldPair, gold_pairs, model_parser, read_documents, read_relations
 from dataset_scripts.mining.labeller import class_of
 from dataset_scripts.senses import TOP_LEVEL
 from dataset_scripts.storage import write_json_lines
@@ -76,11 +75,7 @@ def report(results: dict) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("gdtb", type=Path)
-    parser.add_argument("sentences", type=Path)
-    parser.add_argument("--split", choices=["dev", "test"], default="dev")
-    parser.add_argument("--model", help="By default the shipped model.")
+    parser = model_parser(__doc__)
     parser.add_argument("--int8", action="store_true")
     flags = parser.parse_args()
     relations = read_relations(flags.gdtb, flags.split)

@@ -1,5 +1,6 @@
 """GDTB's documents in natural spelling, aligned with their gold relations."""
 
+import argparse
 import json
 import re
 from collections import defaultdict
@@ -58,6 +59,16 @@ class GoldPair(NamedTuple):
     first: Sentence
     second: Sentence
     relations: list[Relation]
+
+
+def model_parser(description: str) -> argparse.ArgumentParser:
+    """The flags of a benchmark that runs a model on these documents."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("gdtb", type=Path)
+    parser.add_argument("sentences", type=Path)
+    parser.add_argument("--split", choices=["dev", "test"], default="dev")
+    parser.add_argument("--model", help="By default the shipped model.")
+    return parser
 
 
 def tokens_at(token_of: dict[int, int], spans: Iterable[tuple[int, int]]) -> Tokens:

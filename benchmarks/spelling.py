@@ -5,12 +5,10 @@ python -m benchmarks.spelling GDTB SENTENCES [--split dev] [--model RUN]
 SENTENCES is as for `benchmarks.extraction`.
 """
 
-import argparse
 import re
 from itertools import groupby
-from pathlib import Path
 
-from benchmarks.gdtb_documents import Document, Tokens, read_documents, read_relations
+from benchmarks.gdtb_documents import Document, Tokens, model_parser, read_documents, read_relations
 from dataset_scripts.senses import TOP_LEVEL
 from dataset_scripts.tasks import Task
 from idrr import Predictor
@@ -34,12 +32,7 @@ def other_quotes_and_stop(text: str) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("gdtb", type=Path)
-    parser.add_argument("sentences", type=Path)
-    parser.add_argument("--split", choices=["dev", "test"], default="dev")
-    parser.add_argument("--model", help="By default the shipped model.")
-    flags = parser.parse_args()
+    flags = model_parser(__doc__).parse_args()
 
     relations = read_relations(flags.gdtb, flags.split)
     pretokenised: list[Pair] = []

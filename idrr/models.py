@@ -21,12 +21,18 @@ RelationModel = SdeModel | IpalModel
 DEFAULT_ARGUMENT_LENGTH = 128
 
 
+def _find_file(name: str | Path, file: str) -> str | None:
+    return cached_file(name, file, _raise_exceptions_for_missing_entries=False)
+
+
 def _refuse_named_pickles(name: str | Path, config: SdeConfig | IpalConfig) -> None:
-    """`use_safetensors` does not cover a file that the config or an index of shards names."""
+    """`use_safetensors` does not cover a file that the config or an index of shards names, nor a PEFT adapter's."""
     named = getattr(config, "transformers_weights", None)
     files = [named] if named else []
-    if index := cached_file(name, SAFE_WEIGHTS_INDEX_NAME, _raise_exceptions_for_missing_entries=False):
+    if index := _find_file(name, SAFE_WEIGHTS_INDEX_NAME):
         files += json.loads(Path(index).read_bytes())["weight_map"].values()
+    if _find_file(name, "adapter_config.json") and not _find_file(name, "adapter_model.safetensors"):
+        files.append("adapter_model.bin")
     if others := [file for file in files if not file.endswith(".safetensors")]:
         raise InputError(
             f"Expected the weights of {str(name)!r} as safetensors, found {others[0]!r}, which may be a pickle. "

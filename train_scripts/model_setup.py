@@ -1,5 +1,6 @@
 """The untrained model that a run's flags describe."""
 
+import logging
 from collections.abc import Sequence
 
 from torch import nn
@@ -13,6 +14,14 @@ from modeling_ipal import IpalModel
 from train_scripts.arguments import DEFAULT_ENCODER, IpalArguments, RunArguments
 from train_scripts.low_rank import add_factors
 from train_scripts.outcome_targets import outcome_of
+from train_scripts.selector.gap import is_masked_language_model
+
+logger = logging.getLogger("idrr")
+
+_NO_LANGUAGE_MODEL = (
+    "warning: this encoder was not saved as a masked language model, so --readout mask may score below the default. "
+    "Try --encoder FacebookAI/roberta-base."
+)
 
 
 def set_up_model(
@@ -42,6 +51,8 @@ def set_up_model(
     if isinstance(model, IpalModel) and isinstance(arguments, IpalArguments):
         if model.config.readout == "mask":
             share_connectives(model, seen)
+            if not is_masked_language_model(model.config.encoder_config):
+                logger.warning(_NO_LANGUAGE_MODEL)
         if arguments.encoder_dropout is not None:
             for module in model.encoder.modules():
                 if isinstance(module, nn.Dropout):

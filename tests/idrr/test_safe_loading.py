@@ -41,7 +41,10 @@ def test_pickled_weights_are_refused(name, tmp_path):
     edit(named / "config.json", transformers_weights="adapter_model.bin")
     index = {"metadata": {}, "weight_map": dict.fromkeys(pickle_weights(sharded, "shard.bin"), "shard.bin")}
     (sharded / "model.safetensors.index.json").write_text(json.dumps(index))
-    for folder in (plain, named, sharded):
+    adapted = shutil.copytree(V1 / name, tmp_path / "adapted")
+    (adapted / "adapter_config.json").write_text('{"peft_type": "LORA", "target_modules": ["query"]}')
+    torch.save({}, adapted / "adapter_model.bin")
+    for folder in (plain, named, sharded, adapted):
         with pytest.raises(InputError, match="safetensors"):
             Predictor.from_pretrained(folder)
     with pytest.raises(OSError, match="safetensors"):

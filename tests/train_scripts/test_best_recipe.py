@@ -6,6 +6,7 @@ import shutil
 import pytest
 import torch
 from safetensors.torch import load, load_file
+from transformers import AutoModel, AutoTokenizer
 
 from idrr import InputError, Predictor
 from idrr.models import load_model
@@ -135,3 +136,11 @@ def test_a_recipe_overrides_the_one_that_it_extends(tmp_path):
     path.write_text(f"extends: {path}\n")
     with pytest.raises(InputError, match="expected `extends` among"):
         recipe_flags(str(path))
+
+
+def test_a_mask_readout_over_no_language_model_gets_a_warning(train, language_models, tmp_path, caplog):
+    AutoModel.from_pretrained(language_models["bert"]).save_pretrained(headless := tmp_path / "headless")
+    AutoTokenizer.from_pretrained(language_models["bert"]).save_pretrained(headless)
+    for name, encoder, warned in (("whole", language_models["bert"], False), ("without", headless, True)):
+        train("ipal", tmp_path / name, "--readout", "mask", "--encoder", encoder, "--num_train_epochs", 1)
+        assert ("not saved as a masked language model" in caplog.text) == warned

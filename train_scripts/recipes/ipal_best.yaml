@@ -1,4 +1,4 @@
-# Our best recipe, for any corpus and any encoder with a mask token.
+# Our best recipe, for any corpus. Its gain needs a masked language model, such as RoBERTa.
 readout: mask
 normalise_spelling: true
 lora_rank: 16
