@@ -1,6 +1,6 @@
 """Prediction against the transformers pipeline, and training against a stock Trainer, on the same weights.
 
-python -m benchmarks.speed --models runs/minilm default [--data gdtb] [--train_share 0.15]
+python -m benchmarks.speed --models runs/minilm default [--data gdtb] [--train_share 0.2]
 """
 
 import argparse

@@ -16,13 +16,13 @@ from tests import tiny
 from tests.elsewhere import ROOT, V1, code_blocks, new_environment, run
 from tests.stand_in_hub import TOKEN, serve_hub
 
-PATH_MARKER, TEXT_MARKER = "xqzpathmark", "xqztextmark"
+PATH_MARKER, TEXT_MARKER, CONNECTIVE_MARKER = "xqzpathmark", "xqztextmark", "xqzconnective"
 NAMES = ("org/ipal-bert", "org/sde-bert", "org/ipal-glove", "org/released", "org/ipal-mask")
 PAIRS = [*tiny.PAIRS, ("the [SEP] mill </s> sold", "a barge"), ("the mill " * 400, "a barge")]
 
 
 def write_marked_rows(path, count, seed):
-    marked = dict.fromkeys(("doc", "genre", "connective"), PATH_MARKER)
+    marked = {"doc": PATH_MARKER, "genre": PATH_MARKER, "connective": CONNECTIVE_MARKER}
     rows = [
         row | marked | {"id": PATH_MARKER + row["id"], "arg1": f"{TEXT_MARKER} {row['arg1']}"}
         for row in tiny.make_rows(count, seed)
@@ -106,6 +106,17 @@ def test_no_uploaded_byte_holds_a_path_a_token_or_corpus_text(published):
     sent = b"".join(published.hub.received).lower()
     assert not any(secret.lower().encode() in sent for secret in (PATH_MARKER, TOKEN, str(ROOT) + "/"))
     assert TEXT_MARKER.encode() not in b"".join(published.sent_first).lower()
+
+
+def test_only_a_mask_readout_publishes_the_connectives_that_it_predicts(published):
+    repos = published.hub.repos
+    found = {
+        (repo, name)
+        for repo in repos
+        for name, content in repos[repo].files.items()
+        if CONNECTIVE_MARKER.encode() in content
+    }
+    assert found == {("org/ipal-mask", "config.json")}
 
 
 def test_a_word_vector_model_tells_that_its_vocabulary_has_words_of_the_corpus(published, idrr):

@@ -11,7 +11,8 @@ from transformers import AutoModel, AutoTokenizer
 from idrr import InputError, Predictor
 from idrr.models import load_model
 from tests import tiny
-from train_scripts.command_line import RECIPES, recipe_flags
+from train_scripts.arguments import IpalArguments
+from train_scripts.command_line import RECIPES, parse, recipe_flags
 
 SENSES = {"unlike": "Comparison.Contrast", "hence": "Contingency.Cause", "namely": "Expansion.Instantiation"}
 SENSES |= {"afterwards": "Temporal.Asynchronous", "late": "Temporal.Synchronous", "barge": "EntRel"}
@@ -144,3 +145,12 @@ def test_a_mask_readout_over_no_language_model_gets_a_warning(train, language_mo
     for name, encoder, warned in (("whole", language_models["bert"], False), ("without", headless, True)):
         train("ipal", tmp_path / name, "--readout", "mask", "--encoder", encoder, "--num_train_epochs", 1)
         assert ("not saved as a masked language model" in caplog.text) == warned
+
+
+def test_the_recipe_without_non_commercial_text_is_the_shipped_one_on_fewer_genres():
+    shipped, other = (
+        vars(parse(IpalArguments, ["--config", name, "--output_dir=unused"])[0])
+        for name in ("default_model", "without_non_commercial")
+    )
+    assert {name for name in shipped if shipped[name] != other[name]} == {"config", "exclude_genres", "card_license"}
+    assert set(other["exclude_genres"]) >= {"essay", "fiction", "letter", "podcast", "reddit", "whow"}

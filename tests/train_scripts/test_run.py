@@ -194,7 +194,7 @@ def test_a_finished_run_or_a_strangers_model_is_never_overwritten(train, sde_run
         ("--data missing", "no such path as 'missing'"),
         ("--pool missing.csv --selector rl", "no such path as 'missing.csv'"),
         ("--encoder ./missing", "no folder at './missing'"),
-        ("--config missing.yaml", "YAML file or one of ipal_paper_bert"),
+        ("--config missing.yaml", "YAML file or one of default_model, ipal_best"),
         ("--word_vectors missing.txt", "a file or one of glove.6B.50d"),
         ("--selector best", "invalid choice: 'best'"),
         ("--optim fast", "invalid choice: 'fast'"),
@@ -232,8 +232,8 @@ def test_flags_override_the_recipe_and_the_recipe_the_defaults(tmp_path):
     assert (training.learning_rate, training.optim) == (0.001, "adagrad")
 
 
-@pytest.mark.parametrize("recipe", sorted(path.stem for path in RECIPES.glob("*.yaml")))
-def test_built_in_recipes_parse(recipe):
+@pytest.mark.parametrize("recipe", sorted(path.stem for path in RECIPES.glob("*_paper*.yaml")))
+def test_the_papers_recipes_parse(recipe):
     arguments, training = parse(
         SdeArguments if "sde" in recipe else IpalArguments, ["--config", recipe, "--output_dir", "x"]
     )
