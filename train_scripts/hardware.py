@@ -1,6 +1,8 @@
 """Processes, threads, memory and precision: getting from a launcher what the user meant."""
 
+import atexit
 import ctypes
+import gc
 import logging
 import os
 import platform
@@ -24,6 +26,15 @@ def _launched_processes() -> int:
 def several_cpu_processes() -> bool:
     """Unless they are told to use the CPU, such processes each take themselves for the only one."""
     return _launched_processes() > 1 and not torch.accelerator.is_available()
+
+
+@atexit.register
+def _leave_process_group() -> None:
+    """A gloo thread that outlives the interpreter aborts its process, and the launcher then kills the one saving."""
+    distributed = torch.distributed
+    if distributed.is_available() and distributed.is_initialized() and distributed.get_backend() == "gloo":
+        gc.collect()  # A finished Trainer still holds the group.
+        distributed.destroy_process_group()
 
 
 def check_processes(training: TrainingArguments) -> None:
